@@ -16,7 +16,7 @@ from pathlib import Path
 
 from ifdns_dspy import load_dataset
 from ifdns_dspy.datasets import random_sample, split_by_passage
-from ifdns_dspy.text.sentences import split_sentences
+from ifdns_dspy.documents.sentences import split_sentences
 
 EVALS = Path(__file__).parent
 SHARDS = 2

@@ -16,10 +16,10 @@ import dspy
 from ifdns_dspy import CheckedIFDNS, load_dataset, load_lm
 from ifdns_dspy.compiling import Gain, VerifiedDemos, answer_all
 from ifdns_dspy.datasets import balanced_sample, split_by_passage
+from ifdns_dspy.documents.sentences import split_sentences
+from ifdns_dspy.english.lexicon import normalize, word_classes
 from ifdns_dspy.evaluation.tally import Tally
 from ifdns_dspy.logic import parse
-from ifdns_dspy.text.sentences import split_sentences
-from ifdns_dspy.text.words import normalize, word_classes
 from ifdns_dspy.translation.sentence.analogy import equivalent
 from ifdns_dspy.translation.sentence.notation import read_notation
 

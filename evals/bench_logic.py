@@ -19,7 +19,7 @@ from typing import Any
 
 import click
 
-from ifdns_dspy.files import write_text
+from ifdns_dspy.documents.files import write_text
 from ifdns_dspy.logic import SEMANTICS, Formula, ParseError, Theory, parse
 from ifdns_dspy.rulebook import Rulebook
 from ifdns_dspy.rulebook.cases import CaseTable

@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ifdns_dspy.programs.methods import METHODS
+from ifdns_dspy.evaluation.methods import METHODS
 
 RESULTS = Path(__file__).resolve().parent / "results"
 PLANS = {

@@ -17,9 +17,9 @@ import dspy
 
 from ifdns_dspy import CheckedIFDNS, Result, Rulebook, load_dataset, load_lm
 from ifdns_dspy.cli.options import model_options
+from ifdns_dspy.documents.sentences import split_sentences
 from ifdns_dspy.models import model_name
 from ifdns_dspy.rulebook.formalizing import formalize
-from ifdns_dspy.text.sentences import split_sentences
 
 QUESTIONS = SENTENCES = 20
 RESULTS = Path(__file__).resolve().parent / "results" / "rulebook.json"

@@ -28,8 +28,8 @@ IFDNS = "from ifdns_dspy.cli import main; main()"
 BARE_DSPY = f"""
 import sys, dspy
 from ifdns_dspy import load_dataset, load_lm
-from ifdns_dspy.problem import Problem
-from ifdns_dspy.programs.answerers import Direct, pose
+from ifdns_dspy.pipeline.problem import Problem
+from ifdns_dspy.pipeline.answerers import Direct, pose
 inputs = [pose(Problem.of(**example.inputs())) for example in load_dataset("custom", sys.argv[1])]
 ours = Direct().predict
 predict = dspy.Predict(ours.signature)

@@ -6,9 +6,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ifdns_dspy.documents.files import read_text
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.files import read_text
-from ifdns_dspy.problem import Problem
+from ifdns_dspy.pipeline.problem import Problem
 
 MAX_BYTES = 100 << 20
 

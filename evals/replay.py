@@ -20,10 +20,10 @@ import click
 from rapidfuzz import fuzz, process, utils
 from recordings import Recording, read_guesses, read_recordings
 
+from ifdns_dspy.checked.examination import Assessment, Examination
+from ifdns_dspy.documents.files import write_text
+from ifdns_dspy.documents.sentences import split_sentences
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.files import write_text
-from ifdns_dspy.stages.checked.examination import Assessment, Examination
-from ifdns_dspy.text.sentences import split_sentences
 from ifdns_dspy.translation.alignment import align
 from ifdns_dspy.translation.checks import read_formula
 from ifdns_dspy.translation.passage import read_lines

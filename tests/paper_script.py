@@ -2,8 +2,8 @@
 
 from mocks import Script
 
-from ifdns_dspy.records import METRICS
-from ifdns_dspy.stages.paper import extract, reorder, symbolize, verbalize
+from ifdns_dspy.evidence.records import METRICS
+from ifdns_dspy.paper import extract, reorder, symbolize, verbalize
 
 STATEMENTS = [
     "If something chases the bald eagle and has a dependence on the lion, "

@@ -4,7 +4,7 @@ import dspy
 from mocks import Script, always, scripted_lm
 
 from ifdns_dspy import CheckedIFDNS
-from ifdns_dspy.records import METRICS
+from ifdns_dspy.evidence.records import METRICS
 from ifdns_dspy.translation.passage import CritiqueTranslation, ReviseTranslation, TranslatePassage
 
 FULL_MARKS = dict.fromkeys(METRICS, 5)

@@ -8,26 +8,26 @@ from typing import TYPE_CHECKING, Any
 os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 
 if TYPE_CHECKING:
+    from ifdns_dspy.baselines.logic_lm import LogicLM
+    from ifdns_dspy.baselines.lot import LoT
+    from ifdns_dspy.checked.program import CheckedIFDNS
     from ifdns_dspy.datasets import load_dataset
     from ifdns_dspy.evaluation.metrics import accuracy, accuracy_with_feedback
     from ifdns_dspy.models import load_lm
-    from ifdns_dspy.programs.answerers import CoT, CoTSC, Direct
-    from ifdns_dspy.programs.checked import CheckedIFDNS
-    from ifdns_dspy.programs.ifdns import IFDNS
-    from ifdns_dspy.programs.logic_lm import LogicLM
-    from ifdns_dspy.programs.lot import LoT
-    from ifdns_dspy.results import Result
+    from ifdns_dspy.paper.program import IFDNS
+    from ifdns_dspy.pipeline.answerers import CoT, CoTSC, Direct
+    from ifdns_dspy.pipeline.result import Result
     from ifdns_dspy.rulebook import Rulebook
 
 _HOMES = {
-    "IFDNS": "programs.ifdns",
-    "CheckedIFDNS": "programs.checked",
-    "CoT": "programs.answerers",
-    "CoTSC": "programs.answerers",
-    "Direct": "programs.answerers",
-    "LoT": "programs.lot",
-    "LogicLM": "programs.logic_lm",
-    "Result": "results",
+    "IFDNS": "paper.program",
+    "CheckedIFDNS": "checked.program",
+    "CoT": "pipeline.answerers",
+    "CoTSC": "pipeline.answerers",
+    "Direct": "pipeline.answerers",
+    "LoT": "baselines.lot",
+    "LogicLM": "baselines.logic_lm",
+    "Result": "pipeline.result",
     "Rulebook": "rulebook",
     "accuracy": "evaluation.metrics",
     "accuracy_with_feedback": "evaluation.metrics",

@@ -6,11 +6,11 @@ from typing import Any
 import dspy
 import ipywidgets as widgets
 
+from ifdns_dspy.checked.program import CheckedIFDNS
 from ifdns_dspy.errors import InputError, ModelError
 from ifdns_dspy.logic import ParseError, parse
-from ifdns_dspy.programs.checked import CheckedIFDNS
+from ifdns_dspy.logic.items import Entry
 from ifdns_dspy.rulebook import Rulebook
-from ifdns_dspy.rulebook.items import Entry
 from ifdns_dspy.views import html_fragment
 
 

@@ -6,8 +6,8 @@ from mocks import MockServer, always
 from paper_script import CONTEXT, QUESTION, critique, paper_script
 
 from ifdns_dspy.cli import main
-from ifdns_dspy.limits import MAX_PASSAGE_BYTES
-from ifdns_dspy.programs.base import STAGES
+from ifdns_dspy.documents.limits import MAX_PASSAGE_BYTES
+from ifdns_dspy.pipeline.program import STAGES
 from ifdns_dspy.translation.passage import CritiqueTranslation, ReviseTranslation, TranslatePassage
 
 

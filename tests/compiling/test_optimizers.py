@@ -11,7 +11,7 @@ from paper_script import CONTEXT, QUESTION, paper_script
 
 from ifdns_dspy import IFDNS, CheckedIFDNS, CoT, Direct, LoT, accuracy, accuracy_with_feedback
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.programs.methods import build_program
+from ifdns_dspy.evaluation.methods import build_program
 
 ADVICE = "Mind the negations."
 NEAREST = "symbolize.by_sentence.translate"  # Its compiled demos compete with the presets for a few places.

@@ -2,8 +2,8 @@ import dspy
 import pytest
 
 from ifdns_dspy import accuracy, accuracy_with_feedback
-from ifdns_dspy.records import Round, Stage
-from ifdns_dspy.results import Result
+from ifdns_dspy.evidence.records import Round, Stage
+from ifdns_dspy.pipeline.result import Result
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from mocks import scripted_lm
 from ifdns_dspy.evaluation.folder import Shard
 from ifdns_dspy.evaluation.plan import Method, Questions, describe
 from ifdns_dspy.evaluation.runner import evaluate
-from ifdns_dspy.results import Result
+from ifdns_dspy.pipeline.result import Result
 
 MARKUP = "=1+1 | <script>alert(1)</script>\x1b[2J"
 

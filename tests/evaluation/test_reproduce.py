@@ -5,7 +5,7 @@ from mocks import MockServer, always
 from paper_script import CONTEXT, QUESTION, paper_script
 
 from ifdns_dspy.evaluation.runs import load_runs
-from ifdns_dspy.stages.paper.extract import ExtractStatements
+from ifdns_dspy.paper.extract import ExtractStatements
 
 
 @pytest.fixture

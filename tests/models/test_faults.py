@@ -15,7 +15,7 @@ from ifdns_dspy import IFDNS, CoT, CoTSC, Direct, load_lm
 from ifdns_dspy.cli import main
 from ifdns_dspy.errors import ModelError
 from ifdns_dspy.models.adapters import CompactAdapter
-from ifdns_dspy.programs.answerers import AnswerDirectly
+from ifdns_dspy.pipeline.answerers import AnswerDirectly
 
 KEY = "sk-made-up-0123456789abcdef"
 TOO_LONG = "This model's maximum context length is 512 tokens. However, you requested 900 tokens."

@@ -17,7 +17,7 @@ from ifdns_dspy import IFDNS, load_lm
 from ifdns_dspy.cli import main
 from ifdns_dspy.models import DEFAULT_MODEL
 from ifdns_dspy.models.weights import find_weights
-from ifdns_dspy.programs.base import STAGES
+from ifdns_dspy.pipeline.program import STAGES
 
 pytestmark = pytest.mark.model
 

@@ -7,12 +7,12 @@ from mocks import scripted_lm
 from paper_script import COARSE_LOGIC, CONTEXT, FACT, LOGIC, QUESTION, STATEMENTS, critique, paper_script
 
 from ifdns_dspy import IFDNS, CoTSC, Direct, LoT
-from ifdns_dspy.programs.base import STAGES
-from ifdns_dspy.stages.paper.deduce import MAX_ADDED
-from ifdns_dspy.stages.paper.extract import CritiqueStatements, ExtractStatements, ReviseStatements
-from ifdns_dspy.stages.paper.reorder import ReorderSentences, repair
-from ifdns_dspy.stages.paper.symbolize import CritiqueLogic, ReviseLogic, SymbolizeFinely
-from ifdns_dspy.stages.paper.verbalize import WordImplications
+from ifdns_dspy.paper.deduce import MAX_ADDED
+from ifdns_dspy.paper.extract import CritiqueStatements, ExtractStatements, ReviseStatements
+from ifdns_dspy.paper.reorder import ReorderSentences, repair
+from ifdns_dspy.paper.symbolize import CritiqueLogic, ReviseLogic, SymbolizeFinely
+from ifdns_dspy.paper.verbalize import WordImplications
+from ifdns_dspy.pipeline.program import STAGES
 
 GARBLE = "Sorry, what?"
 

@@ -5,9 +5,9 @@ import pytest
 from mocks import MockServer, Script, always, scripted_lm
 
 from ifdns_dspy import CoT, CoTSC, Direct, load_lm
-from ifdns_dspy.problem import Problem
-from ifdns_dspy.programs.answerers import AnswerDirectly, AnswerStepByStep
-from ifdns_dspy.programs.answers import read_answer
+from ifdns_dspy.pipeline.answerers import AnswerDirectly, AnswerStepByStep
+from ifdns_dspy.pipeline.answers import read_answer
+from ifdns_dspy.pipeline.problem import Problem
 
 CHOICE = Problem.of("", "Which?", ["A red hat.", "Two coats.", "Neither."])
 THREE_WAY = Problem.of("", "Is it wet?")

@@ -3,7 +3,7 @@ import pytest
 from mocks import Script, always, scripted_lm
 
 from ifdns_dspy import LogicLM
-from ifdns_dspy.programs.logic_lm import FORMULATE_DEMOS, FormulateProblem, RefineProgram
+from ifdns_dspy.baselines.logic_lm import FORMULATE_DEMOS, FormulateProblem, RefineProgram
 
 CONTEXT = "It is May. Cats purr. Tom is a cat."
 RULE = "∀x (Cat(x) → Purrs(x))"

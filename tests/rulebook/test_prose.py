@@ -10,7 +10,7 @@ from mocks import MockServer, Script, scripted_lm
 from ifdns_dspy import Rulebook, load_lm
 from ifdns_dspy.cli import main
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.records import METRICS
+from ifdns_dspy.evidence.records import METRICS
 from ifdns_dspy.translation.passage import CritiqueTranslation, ReviseTranslation, TranslatePassage
 
 YOUNG = "Students under 26 are eligible."

@@ -3,9 +3,9 @@ from itertools import combinations
 
 import pytest
 
+from ifdns_dspy.english.wording import wording
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic import SEMANTICS, parse
-from ifdns_dspy.proofs import wording
 from ifdns_dspy.rulebook import Rulebook
 
 RULES = """\

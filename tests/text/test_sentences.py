@@ -2,9 +2,9 @@ import random
 
 import pytest
 
+from ifdns_dspy.documents.limits import MAX_SENTENCES
+from ifdns_dspy.documents.sentences import split_sentences
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.limits import MAX_SENTENCES
-from ifdns_dspy.text.sentences import split_sentences
 
 
 def texts(text):

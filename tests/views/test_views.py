@@ -8,7 +8,7 @@ from mocks import scripted_lm
 from paper_script import CONTEXT, LOGIC, QUESTION, STATEMENTS, critique, paper_script
 
 from ifdns_dspy import IFDNS
-from ifdns_dspy.stages.paper.extract import CritiqueStatements, ExtractStatements, ReviseStatements
+from ifdns_dspy.paper.extract import CritiqueStatements, ExtractStatements, ReviseStatements
 from ifdns_dspy.views import html_fragment, html_page, terminal_text
 
 MARKUP = "</style></title><img src=x onerror=alert(1)><script>alert(1)</script>\"'{{ 7 * 7 }}"

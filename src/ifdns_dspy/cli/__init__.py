@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ifdns_dspy.errors import InputError, ModelError
-from ifdns_dspy.terminal import plain
+from ifdns_dspy.views.terminal import plain
 
 COMMANDS = ["ask", "formalize", "prove", "check", "eval", "report", "compile", "reproduce"]
 

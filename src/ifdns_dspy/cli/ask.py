@@ -12,14 +12,14 @@ import click
 import ifdns_dspy
 from ifdns_dspy.cli.options import method_options, model_options
 from ifdns_dspy.cli.progress import showing_progress
+from ifdns_dspy.documents.files import read_input, write_text
+from ifdns_dspy.documents.limits import MAX_PASSAGE_BYTES
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.files import read_input, write_text
-from ifdns_dspy.limits import MAX_PASSAGE_BYTES
-from ifdns_dspy.problem import Problem, Semantics
-from ifdns_dspy.programs.methods import build_program
+from ifdns_dspy.evaluation.methods import build_program
+from ifdns_dspy.pipeline.problem import Problem, Semantics
 
 if TYPE_CHECKING:
-    from ifdns_dspy.results import Result
+    from ifdns_dspy.pipeline.result import Result
 
 NO_ANSWER = 3
 _LARGER_MODEL = "pick a larger model with --model, such as openai/gpt-4o-mini or local/PATH.gguf"

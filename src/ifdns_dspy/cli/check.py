@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import click
 
-from ifdns_dspy.terminal import plain
+from ifdns_dspy.views.terminal import plain
 
 
 @click.command("check")

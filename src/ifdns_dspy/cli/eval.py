@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ifdns_dspy.cli.options import method_options, model_options
-from ifdns_dspy.terminal import plain
+from ifdns_dspy.views.terminal import plain
 
 if TYPE_CHECKING:
     from ifdns_dspy.evaluation.runner import Evaluation

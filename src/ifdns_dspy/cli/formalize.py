@@ -8,12 +8,12 @@ import click
 import ifdns_dspy
 from ifdns_dspy.cli.options import model_options
 from ifdns_dspy.cli.progress import showing_progress
+from ifdns_dspy.documents.files import read_input
+from ifdns_dspy.documents.limits import MAX_PASSAGE_BYTES
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.files import read_input
-from ifdns_dspy.limits import MAX_PASSAGE_BYTES
-from ifdns_dspy.problem import Semantics
-from ifdns_dspy.programs.methods import build_program
-from ifdns_dspy.terminal import plain
+from ifdns_dspy.evaluation.methods import build_program
+from ifdns_dspy.pipeline.problem import Semantics
+from ifdns_dspy.views.terminal import plain
 
 
 @click.command("formalize")

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ifdns_dspy.programs.methods import ANSWERERS, METHODS
+from ifdns_dspy.evaluation.methods import ANSWERERS, METHODS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from ifdns_dspy.terminal import plain
+from ifdns_dspy.views.terminal import plain
 
 
 class _ToStderr(logging.Handler):

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, get_args
 
 import click
 
+from ifdns_dspy.documents.files import write_text
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.files import write_text
-from ifdns_dspy.problem import Semantics
-from ifdns_dspy.terminal import plain
+from ifdns_dspy.pipeline.problem import Semantics
+from ifdns_dspy.views.terminal import plain
 
 if TYPE_CHECKING:
     from ifdns_dspy.rulebook import Rulebook

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from ifdns_dspy.files import write_text
+from ifdns_dspy.documents.files import write_text
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 

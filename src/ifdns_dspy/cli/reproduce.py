@@ -6,7 +6,7 @@ import click
 
 from ifdns_dspy.cli.eval import seed_option, tell, threads_option
 from ifdns_dspy.cli.options import model_options
-from ifdns_dspy.files import write_text
+from ifdns_dspy.documents.files import write_text
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 

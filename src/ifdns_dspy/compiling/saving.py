@@ -8,8 +8,8 @@ from typing import Any
 import dspy
 from dspy.utils.saving import get_dependency_versions
 
-from ifdns_dspy.files import write_text
-from ifdns_dspy.programs.base import PROGRAM_FORMAT, adopt
+from ifdns_dspy.documents.files import write_text
+from ifdns_dspy.pipeline.program import PROGRAM_FORMAT, adopt
 
 
 def save_program(program: dspy.Module, path: str | Path, method: str, passages: Iterable[str], **about: Any) -> None:

@@ -9,12 +9,12 @@ import dspy
 from dspy.teleprompt import Teleprompter
 from tqdm import tqdm
 
+from ifdns_dspy.checked.program import CheckedIFDNS
+from ifdns_dspy.checked.symbolize import Symbolize
+from ifdns_dspy.english.lexicon import normalize
 from ifdns_dspy.errors import InputError, ModelError
 from ifdns_dspy.evaluation.metrics import accuracy
-from ifdns_dspy.programs.base import adopt, progress
-from ifdns_dspy.programs.checked import CheckedIFDNS
-from ifdns_dspy.stages.checked.symbolize import Symbolize
-from ifdns_dspy.text.words import normalize
+from ifdns_dspy.pipeline.program import adopt, progress
 from ifdns_dspy.translation.gold import formula_pairs, gold_demo
 from ifdns_dspy.translation.sentence.analogy import Analogies, reading_for
 from ifdns_dspy.translation.sentence.demos import Pair, shape

@@ -11,7 +11,7 @@ from ifdns_dspy.datasets import fields as read
 from ifdns_dspy.datasets.fields import TRUTH_VALUES, Fields, make_example
 from ifdns_dspy.datasets.records import plain_keys
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.problem import Semantics
+from ifdns_dspy.pipeline.problem import Semantics
 
 _OPTION_COLUMN = re.compile(r"(?:option|choice)_?([a-z]|\d\d?)|([a-h])")
 

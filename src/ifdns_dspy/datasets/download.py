@@ -11,7 +11,7 @@ from urllib.request import urlopen
 
 from tqdm import tqdm
 
-from ifdns_dspy.files import replacing
+from ifdns_dspy.documents.files import replacing
 
 _TIMEOUT_SECONDS = 60
 

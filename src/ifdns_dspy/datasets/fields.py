@@ -10,7 +10,7 @@ from typing import Any
 import dspy
 
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.problem import Problem
+from ifdns_dspy.pipeline.problem import Problem
 
 Fields = dict[str, Any]
 

@@ -6,8 +6,8 @@ from itertools import groupby
 from pathlib import Path
 
 from ifdns_dspy.datasets.records import MAX_BYTES, Record, is_json, read_records
+from ifdns_dspy.documents.files import read_text
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.files import read_text
 
 _LETTERS = ["A", "B", "C", "D"]
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ifdns_dspy.datasets import fields as read
 from ifdns_dspy.datasets.fields import Fields
-from ifdns_dspy.text.sentences import split_sentences
+from ifdns_dspy.documents.sentences import split_sentences
 
 _TRIPLE = re.compile(r'\("(\w+)" "is" "(\w+)" "([-+])"\)')
 

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ifdns_dspy.documents.files import read_text
+from ifdns_dspy.documents.rows import csv_rows, json_rows
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.files import read_text
-from ifdns_dspy.rows import csv_rows, json_rows
 
 MAX_BYTES = 500_000_000
 _QUESTION_COLUMNS = {"question", "claim", "conclusion", "query"}

@@ -12,8 +12,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 from filelock import FileLock, Timeout
 
+from ifdns_dspy.documents.files import replacing, write_text
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.files import replacing, write_text
 
 FORMAT = 1
 MANIFEST = "run.json"

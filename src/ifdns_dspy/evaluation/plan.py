@@ -13,9 +13,9 @@ import dspy
 
 from ifdns_dspy.datasets import load_dataset, passage_id
 from ifdns_dspy.evaluation.folder import Manifest
+from ifdns_dspy.evaluation.methods import build_program
 from ifdns_dspy.models.kinds import is_embedded
-from ifdns_dspy.programs.base import Program
-from ifdns_dspy.programs.methods import build_program
+from ifdns_dspy.pipeline.program import Program
 
 _REMOTE_THREADS = 8
 

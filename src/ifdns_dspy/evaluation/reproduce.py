@@ -11,9 +11,9 @@ from ifdns_dspy.evaluation.plan import Method, Questions, describe
 from ifdns_dspy.evaluation.runner import Evaluation, evaluate
 from ifdns_dspy.evaluation.tally import add_usage
 from ifdns_dspy.models.usage import metered
-from ifdns_dspy.problem import Problem
-from ifdns_dspy.programs.base import Pipeline, Program
-from ifdns_dspy.results import Result
+from ifdns_dspy.pipeline.problem import Problem
+from ifdns_dspy.pipeline.program import Pipeline, Program
+from ifdns_dspy.pipeline.result import Result
 
 Staged = dict[Problem, tuple[dict[str, dspy.Prediction], dict[str, Any]]]
 

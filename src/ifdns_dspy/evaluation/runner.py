@@ -19,7 +19,7 @@ from ifdns_dspy.evaluation.metrics import accuracy
 from ifdns_dspy.evaluation.tally import Tally
 from ifdns_dspy.models.kinds import is_embedded
 from ifdns_dspy.models.usage import metered
-from ifdns_dspy.results import Result
+from ifdns_dspy.pipeline.result import Result
 
 _BATCH = 1_000  # `dspy.Evaluate` takes time quadratic in the size of its devset.
 _FAULTS_IN_A_ROW = 3

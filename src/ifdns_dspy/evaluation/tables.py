@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ifdns_dspy.terminal import plain
+from ifdns_dspy.views.terminal import plain
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+from ifdns_dspy.documents.files import replacing
 from ifdns_dspy.errors import ModelError
-from ifdns_dspy.files import replacing
 
 progress = logging.getLogger("ifdns_dspy.progress")
 

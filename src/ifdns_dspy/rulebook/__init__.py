@@ -1,9 +1,9 @@
 """Rulebooks: formulas beside their sentences, kept in `.logic` files. Proving and checking need no model."""
 
+from ifdns_dspy.checked.ruling import Ruling
+from ifdns_dspy.logic.items import Comment, Entry, Expectation, Fingerprints, Item, Setting, Word
 from ifdns_dspy.rulebook.book import Rulebook
 from ifdns_dspy.rulebook.checks import Finding
-from ifdns_dspy.rulebook.items import Comment, Entry, Expectation, Fingerprints, Item, Setting, Word
-from ifdns_dspy.rulebook.ruling import Ruling
 
 __all__ = [
     "Comment",

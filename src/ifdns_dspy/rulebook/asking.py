@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import dspy
 
+from ifdns_dspy.checked.ruling import Ruling
+from ifdns_dspy.documents.limits import MAX_QUESTION_CHARACTERS
+from ifdns_dspy.documents.sentences import split_sentences
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.limits import MAX_QUESTION_CHARACTERS
+from ifdns_dspy.evidence.records import Stage
+from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.models.usage import metered
-from ifdns_dspy.problem import Problem
-from ifdns_dspy.programs.base import Pipeline, progress
-from ifdns_dspy.records import Stage
-from ifdns_dspy.results import Result
+from ifdns_dspy.pipeline.problem import Problem
+from ifdns_dspy.pipeline.program import Pipeline, progress
+from ifdns_dspy.pipeline.result import Result
 from ifdns_dspy.rulebook.book import Rulebook
-from ifdns_dspy.rulebook.names import names_in
-from ifdns_dspy.rulebook.ruling import Ruling
-from ifdns_dspy.text.sentences import split_sentences
 from ifdns_dspy.translation.names import Symbol, rename
 from ifdns_dspy.translation.reading import Reading
 from ifdns_dspy.verdicts.decision import Decision, decide

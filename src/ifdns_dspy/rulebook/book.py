@@ -7,19 +7,20 @@ from pathlib import Path
 from typing import Self
 
 import ifdns_dspy
+from ifdns_dspy.checked.ruling import Ruling
+from ifdns_dspy.documents.files import read_text, write_text
+from ifdns_dspy.english.glosses import Wordings
+from ifdns_dspy.english.names import look_alike, nearest
+from ifdns_dspy.english.wording import Glosses
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.files import read_text, write_text
 from ifdns_dspy.logic import Formula, FragmentError, Outcome, ParseError, Theory
 from ifdns_dspy.logic.backward import Conclusions
+from ifdns_dspy.logic.format import FORMAT, read_items, spell, write_items
+from ifdns_dspy.logic.items import Entry, Expectation, Item, Setting, Word
+from ifdns_dspy.logic.names import Name, names_in
 from ifdns_dspy.logic.parser import as_formula
-from ifdns_dspy.proofs import Glosses
 from ifdns_dspy.rulebook.checks import Finding, check
 from ifdns_dspy.rulebook.doubts import OpenLines
-from ifdns_dspy.rulebook.format import FORMAT, read_items, spell, write_items
-from ifdns_dspy.rulebook.items import Entry, Expectation, Item, Setting, Word
-from ifdns_dspy.rulebook.names import Name, look_alike, names_in, nearest
-from ifdns_dspy.rulebook.ruling import Ruling
-from ifdns_dspy.rulebook.wordings import Wordings
 
 MAX_BYTES = 20_000_000
 

@@ -7,15 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ifdns_dspy.checked.ruling import Ruling
+from ifdns_dspy.documents.files import read_text
+from ifdns_dspy.documents.rows import Row
+from ifdns_dspy.english.names import look_alike, plain_key
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.files import read_text
 from ifdns_dspy.logic import Atom, Compare, Const, Formula, Func, Num, free_variables, parse, substitute
+from ifdns_dspy.logic.format import read_formulas
+from ifdns_dspy.logic.names import Name, names_in
 from ifdns_dspy.logic.operations import signed
-from ifdns_dspy.rows import Row
 from ifdns_dspy.rulebook.book import Rulebook, read_question
-from ifdns_dspy.rulebook.format import read_formulas
-from ifdns_dspy.rulebook.names import Name, look_alike, names_in, plain_key
-from ifdns_dspy.rulebook.ruling import Ruling
 from ifdns_dspy.rulebook.tables import is_empty, read_number, read_rows, read_truth
 
 MAX_BYTES = 100_000_000

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from ifdns_dspy.english.names import alike_pairs
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic import Formula, Theory, disjoin
 from ifdns_dspy.logic.backward import clauses_of, subject
 from ifdns_dspy.logic.formula import TRUE
 from ifdns_dspy.logic.operations import is_literal
 from ifdns_dspy.rulebook.clashes import Case, clashes, example, try_case
-from ifdns_dspy.rulebook.names import alike_pairs
 
 if TYPE_CHECKING:
     from ifdns_dspy.rulebook.book import Rulebook

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
+from ifdns_dspy.english.lexicon import FUNCTION_WORDS, split_words, word_set
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic import Formula, Outcome, Theory, parse
-from ifdns_dspy.rulebook.items import Entry, Word
-from ifdns_dspy.rulebook.names import names_in
-from ifdns_dspy.text.words import FUNCTION_WORDS, split_words, word_set
+from ifdns_dspy.logic.items import Entry, Word
+from ifdns_dspy.logic.names import names_in
 
 _EXCEPTION_WORDS = word_set("unless except exception exceptions however notwithstanding otherwise this above despite")
 _STEM_LETTERS = 4

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 
 import dspy
 
+from ifdns_dspy.documents.limits import MAX_SENTENCES
+from ifdns_dspy.english.lexicon import split_words
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.limits import MAX_SENTENCES
 from ifdns_dspy.logic import conjoin, conjuncts
+from ifdns_dspy.logic.items import Entry
 from ifdns_dspy.logic.operations import conclusion_of
 from ifdns_dspy.models.usage import metered
-from ifdns_dspy.problem import Problem
-from ifdns_dspy.programs.base import Pipeline, progress
+from ifdns_dspy.pipeline.problem import Problem
+from ifdns_dspy.pipeline.program import Pipeline, progress
 from ifdns_dspy.rulebook.book import Rulebook
-from ifdns_dspy.rulebook.items import Entry
 from ifdns_dspy.rulebook.revision import Revision
-from ifdns_dspy.text.words import split_words
 from ifdns_dspy.translation.exceptions import RULE_APPLIES, SAME_AS_BEFORE, fold_exceptions, is_exception
 from ifdns_dspy.translation.names import symbols_of
 from ifdns_dspy.translation.reading import Finding, Reading

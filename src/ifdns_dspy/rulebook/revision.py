@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from ifdns_dspy.documents.sentences import Sentence
+from ifdns_dspy.english.glosses import gloss
+from ifdns_dspy.logic.format import spell
+from ifdns_dspy.logic.items import Comment, Entry, Fingerprints, Item, Word
+from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.rulebook.book import Rulebook
-from ifdns_dspy.rulebook.format import spell
-from ifdns_dspy.rulebook.items import Comment, Entry, Fingerprints, Item, Word
-from ifdns_dspy.rulebook.names import names_in
-from ifdns_dspy.rulebook.wordings import gloss
-from ifdns_dspy.text.sentences import Sentence
 from ifdns_dspy.translation.exceptions import is_exception
 
 ORPHANED = "this is your formula, but its text has changed or gone; delete the line, or the ? to use it again"

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
+from ifdns_dspy.documents.rows import Row, csv_rows, json_rows
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.rows import Row, csv_rows, json_rows
 
 _EMPTY = {"", "-", "?", "na", "n/a", "#n/a", "null", "nan", "unknown"}
 _TRUTHS = dict.fromkeys(["yes", "y", "true", "t", "1", "1.0", "x", "✓"], True)

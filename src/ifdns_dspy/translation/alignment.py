@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ifdns_dspy.english.lexicon import word_keys
 from ifdns_dspy.logic import Formula, conjuncts
 from ifdns_dspy.logic.operations import is_literal
-from ifdns_dspy.text.words import word_keys
 from ifdns_dspy.translation.checks import CHECKS, Pairing
 from ifdns_dspy.translation.names import symbols
 

@@ -6,6 +6,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ifdns_dspy.english.lexicon import (
+    HAVE,
+    NEGATORS,
+    POSSESSIVES,
+    PREPOSITIONS,
+    PRONOUNS,
+    QUANTIFIERS,
+    normalize,
+    split_words,
+    stem,
+    word_keys,
+    word_set,
+)
+from ifdns_dspy.english.numbers import find_comparison, mask_amounts
 from ifdns_dspy.logic import (
     Atom,
     Compare,
@@ -29,20 +43,6 @@ from ifdns_dspy.logic import (
     subterms,
 )
 from ifdns_dspy.logic.operations import for_all, is_literal
-from ifdns_dspy.text.numbers import find_comparison, mask_amounts
-from ifdns_dspy.text.words import (
-    HAVE,
-    NEGATORS,
-    POSSESSIVES,
-    PREPOSITIONS,
-    PRONOUNS,
-    QUANTIFIERS,
-    normalize,
-    split_words,
-    stem,
-    word_keys,
-    word_set,
-)
 from ifdns_dspy.translation.conditions import BOTH_WAYS, has_condition, misplaced
 from ifdns_dspy.translation.exceptions import is_exception
 from ifdns_dspy.translation.names import Symbol, symbols

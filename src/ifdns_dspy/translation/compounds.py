@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ifdns_dspy.english.lexicon import FUNCTION_WORDS, is_participle, singular, split_words, word_set
 from ifdns_dspy.logic import Atom, Compare, Formula, conjoin, conjuncts, map_atoms
 from ifdns_dspy.logic.operations import conclusion_of
-from ifdns_dspy.text.words import FUNCTION_WORDS, is_participle, singular, split_words, word_set
 from ifdns_dspy.translation.names import Symbol, is_noun, symbols, symbols_of
 from ifdns_dspy.translation.reading import Reading
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ifdns_dspy.english.lexicon import NEGATORS, PREPOSITIONS, split_words, word_keys, word_set
 from ifdns_dspy.logic import And, Atom, Exists, ForAll, Formula, Iff, Implies, Not, Or, Xor
-from ifdns_dspy.text.words import NEGATORS, PREPOSITIONS, split_words, word_keys, word_set
 
 BOTH_WAYS = re.compile(r"\b(?:and only (?:if|when)|iff|vice versa|exactly (?:if|when)|just in case|otherwise|else)\b")
 

@@ -4,8 +4,8 @@ import functools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from ifdns_dspy.english.lexicon import ARTICLES, HAVE, MODALS, singular, split_words, word_classes
 from ifdns_dspy.logic import Arith, Atom, Compare, Const, Formula, Func, Term, map_atoms, subformulas, subterms
-from ifdns_dspy.text.words import ARTICLES, HAVE, MODALS, singular, split_words, word_classes
 from ifdns_dspy.translation.reading import ANSWER
 
 

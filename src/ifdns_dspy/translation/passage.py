@@ -9,10 +9,10 @@ from typing import Any
 
 import dspy
 
-from ifdns_dspy.feedback import Scores
+from ifdns_dspy.english.lexicon import word_keys
 from ifdns_dspy.models.adapters import list_of, text_of
-from ifdns_dspy.models.bounded import BoundedPredictor
-from ifdns_dspy.text.words import word_keys
+from ifdns_dspy.pipeline.bounded import BoundedPredictor
+from ifdns_dspy.pipeline.feedback import Scores
 from ifdns_dspy.translation.checks import read_formula
 from ifdns_dspy.translation.gold import formula_pairs, passage_demo
 from ifdns_dspy.translation.names import Symbol, symbols_of

@@ -6,9 +6,9 @@ Where that succeeds, the sentence alone fixes every part of the formula, so noth
 import re
 from collections.abc import Sequence
 
+from ifdns_dspy.english.lexicon import ARTICLES, COPULAS, DO, GENERIC_NOUNS, normalize, split_words, stem, word_set
 from ifdns_dspy.logic import Atom, Const, Formula, Implies, Not, Var, conjoin, conjuncts
 from ifdns_dspy.logic.operations import for_all, signed, strip_universals, variables
-from ifdns_dspy.text.words import ARTICLES, COPULAS, DO, GENERIC_NOUNS, normalize, split_words, stem, word_set
 
 MAX_ATOMS = 6
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ifdns_dspy.text.words import NEGATORS, QUANTIFIERS, split_words, word_keys, word_set
+from ifdns_dspy.english.lexicon import NEGATORS, QUANTIFIERS, split_words, word_keys, word_set
 from ifdns_dspy.translation import vocabulary
 from ifdns_dspy.translation.checks import check_formula, is_latin
 from ifdns_dspy.translation.compounds import split_compounds

@@ -10,8 +10,8 @@ from typing import Any
 
 import dspy
 
-from ifdns_dspy.predictor import Demo, Predictor
-from ifdns_dspy.text.words import split_words
+from ifdns_dspy.english.lexicon import split_words
+from ifdns_dspy.pipeline.predictor import Demo, Predictor
 from ifdns_dspy.translation.gold import gold_demo
 
 MAX_DEMOS_SHOWN = 3

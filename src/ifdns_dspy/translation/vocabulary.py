@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ifdns_dspy.english.lexicon import FUNCTION_WORDS, IMPERSONAL, lemma, normalize, split_words, word_classes, word_set
+from ifdns_dspy.english.numbers import UNITS
 from ifdns_dspy.logic import Atom, Const, Formula, conjoin, conjuncts
 from ifdns_dspy.logic.operations import is_literal
-from ifdns_dspy.text.numbers import UNITS
-from ifdns_dspy.text.words import FUNCTION_WORDS, IMPERSONAL, lemma, normalize, split_words, word_classes, word_set
 from ifdns_dspy.translation.compounds import is_plain_modifier
 from ifdns_dspy.translation.names import Symbol, rename, spelling_key, symbols, symbols_of
 from ifdns_dspy.translation.reading import Finding, Reading

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ifdns_dspy.english.lexicon import NEGATORS, split_words, word_keys, word_set
 from ifdns_dspy.logic.operations import is_literal
-from ifdns_dspy.text.words import NEGATORS, split_words, word_keys, word_set
 from ifdns_dspy.translation.exceptions import is_exception
 from ifdns_dspy.translation.names import symbols_of
 from ifdns_dspy.translation.reading import Reading

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+from ifdns_dspy.english.lexicon import NEGATORS, split_words, word_classes, word_keys
 from ifdns_dspy.logic import Atom, Const, Formula, Implies, Not, Var, conjuncts, negate, parse
 from ifdns_dspy.logic.operations import conclusion_of, for_all, strip_universals
-from ifdns_dspy.text.words import NEGATORS, split_words, word_classes, word_keys
 from ifdns_dspy.translation.names import Symbol, is_noun, spelling_key, symbols, symbols_of
 from ifdns_dspy.verdicts.decision import Trial
 

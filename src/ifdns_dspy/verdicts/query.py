@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ifdns_dspy.problem import Problem
-from ifdns_dspy.text.sentences import split_sentences
-from ifdns_dspy.text.words import normalize
+from ifdns_dspy.documents.sentences import split_sentences
+from ifdns_dspy.english.lexicon import normalize
+from ifdns_dspy.pipeline.problem import Problem
 
 Kind = Literal["claim", "number", "options", "open"]
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Any
 
-from ifdns_dspy.records import FULL_MARKS, METRICS
+from ifdns_dspy.evidence.records import FULL_MARKS, METRICS
 from ifdns_dspy.views.graph import lay_out
 from ifdns_dspy.views.wording import Json, grounds, headline, origin
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ifdns_dspy.terminal import plain
+from ifdns_dspy.views.terminal import plain
 from ifdns_dspy.views.wording import Json, grounds, headline, origin
 
 _ASKED = ("claim", "option")

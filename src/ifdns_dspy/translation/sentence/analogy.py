@@ -5,10 +5,18 @@ import itertools
 from collections.abc import Container, Sequence
 from contextlib import suppress
 
+from ifdns_dspy.english.lexicon import (
+    FUNCTION_WORDS,
+    may_be_verb,
+    normalize,
+    split_words,
+    stem,
+    word_classes,
+    word_keys,
+)
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic import Atom, Const, Formula, Implies, Var, conjuncts, parse, prove, subformulas
 from ifdns_dspy.logic.operations import strip_universals
-from ifdns_dspy.text.words import FUNCTION_WORDS, may_be_verb, normalize, split_words, stem, word_classes, word_keys
 from ifdns_dspy.translation.names import rename, symbols
 from ifdns_dspy.translation.reading import Misreading
 from ifdns_dspy.translation.sentence.demos import Pair

@@ -1,6 +1,6 @@
 """What the words at a place in a sentence can be: a modifier, a name, an adjective, a past verb."""
 
-from ifdns_dspy.text.words import (
+from ifdns_dspy.english.lexicon import (
     NEGATORS,
     PREPOSITIONS,
     is_participle,

@@ -8,7 +8,7 @@ import functools
 import json
 from collections.abc import Iterator, Sequence
 
-from ifdns_dspy.text.words import MODALS, POSSESSIVES
+from ifdns_dspy.english.lexicon import MODALS, POSSESSIVES
 from ifdns_dspy.translation.sentence.outline import Outline
 from ifdns_dspy.translation.sentence.verify import Verifier, length_of
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ifdns_dspy.text.words import is_participle, word_classes, word_set
+from ifdns_dspy.english.lexicon import is_participle, word_classes, word_set
 
 _MAY_NOT = r"\b(?:cannot|(?:may|must) not|not allowed|^No(?:body)?\b.*\b(?:can|may))\b"
 _RESPELLINGS = [

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ifdns_dspy.text.words import (
+from ifdns_dspy.english.lexicon import (
     NEGATORS,
     PREPOSITIONS,
 )

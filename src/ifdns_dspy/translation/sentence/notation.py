@@ -13,6 +13,7 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from ifdns_dspy.english.lexicon import FUNCTION_WORDS, IMPERSONAL, is_plural, lemma, singular
 from ifdns_dspy.logic import (
     Atom,
     Compare,
@@ -32,7 +33,6 @@ from ifdns_dspy.logic import (
     subformulas,
     subterms,
 )
-from ifdns_dspy.text.words import FUNCTION_WORDS, IMPERSONAL, is_plural, lemma, singular
 from ifdns_dspy.translation.exceptions import RULE_APPLIES, SAME_AS_BEFORE
 from ifdns_dspy.translation.reading import Misreading
 from ifdns_dspy.translation.sentence.phrases import Phrase, read_phrase

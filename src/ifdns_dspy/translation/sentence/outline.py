@@ -4,8 +4,7 @@ import functools
 import re
 from dataclasses import dataclass
 
-from ifdns_dspy.text.numbers import mask_amounts
-from ifdns_dspy.text.words import (
+from ifdns_dspy.english.lexicon import (
     ARTICLES,
     DO,
     GENERIC_NOUNS,
@@ -20,6 +19,7 @@ from ifdns_dspy.text.words import (
     word_classes,
     word_set,
 )
+from ifdns_dspy.english.numbers import mask_amounts
 from ifdns_dspy.translation.sentence.idioms import spell_out
 
 TOKEN = re.compile(r"[$£€]?-?\d+(?:[.,:]\d+)*%?(?![\w-])|\w+(?:[-'/&+.]\w+)*(?:(?<=s)')?|[^\w\s\"'.!?]")

@@ -3,9 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from ifdns_dspy.logic import And, Atom, Compare, Formula, Func, Num, Term, conjoin, negate
-from ifdns_dspy.text.numbers import LESS, MORE, UNITS, find_comparison, mask_amounts
-from ifdns_dspy.text.words import (
+from ifdns_dspy.english.lexicon import (
     HAVE,
     MODALS,
     NEGATORS,
@@ -19,6 +17,8 @@ from ifdns_dspy.text.words import (
     word_classes,
     word_set,
 )
+from ifdns_dspy.english.numbers import LESS, MORE, UNITS, find_comparison, mask_amounts
+from ifdns_dspy.logic import And, Atom, Compare, Formula, Func, Num, Term, conjoin, negate
 from ifdns_dspy.translation.reading import Misreading
 
 # One spelling for each way of saying "may", "must" and "has". The first that fits is used.

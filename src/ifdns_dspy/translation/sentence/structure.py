@@ -8,7 +8,7 @@ never sees it, and decodes under the much looser `grammar`.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ifdns_dspy.text.words import (
+from ifdns_dspy.english.lexicon import (
     HAVE,
     NEGATORS,
     POSSESSIVES,

@@ -9,9 +9,9 @@ import dspy
 from dspy.adapters import Prompt
 from dspy.lm15 import Message
 
+from ifdns_dspy.english.lexicon import normalize
 from ifdns_dspy.models.kinds import is_embedded, needs_schema
-from ifdns_dspy.predictor import Demo, Predictor
-from ifdns_dspy.text.words import normalize
+from ifdns_dspy.pipeline.predictor import Demo, Predictor
 from ifdns_dspy.translation.reading import NO_LOGIC, Finding, Misreading, Reading
 from ifdns_dspy.translation.sentence.analogy import Analogies, reading_for
 from ifdns_dspy.translation.sentence.demos import DemoPool, Pair, preset_pairs, shape

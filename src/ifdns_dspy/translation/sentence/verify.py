@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from ifdns_dspy.text.words import ARTICLES, DO, singular
+from ifdns_dspy.english.lexicon import ARTICLES, DO, singular
 from ifdns_dspy.translation.reading import Misreading
 from ifdns_dspy.translation.sentence.keywords import State
 from ifdns_dspy.translation.sentence.outline import Outline, outline

@@ -1,0 +1,1 @@
+"""What an answer is made of, as plain values that need no DSPy."""

@@ -1,0 +1,1 @@
+"""IFDNS as the paper describes it, with a file for each stage."""

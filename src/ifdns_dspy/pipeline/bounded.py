@@ -1,0 +1,28 @@
+"""A predictor whose reply, on an embedded or small model, cannot outgrow its input."""
+
+from collections.abc import Sequence
+
+import dspy
+
+from ifdns_dspy.models.adapters import Bounds, CompactAdapter
+from ifdns_dspy.models.kinds import needs_schema
+from ifdns_dspy.pipeline.predictor import Demo, Predictor
+
+
+class BoundedPredictor(Predictor):
+    """`bounds` limits the lists and texts of a reply, so that a small model that loops still ends in one that parses.
+
+    Any other model gets no grammar, and is not bounded.
+    """
+
+    def __init__(self, signature: type[dspy.Signature], presets: Sequence[Demo], bounds: Bounds) -> None:
+        super().__init__(signature, presets)
+        self.task = signature.__name__
+        self.bounds = bounds
+
+    def choose_adapter(self, lm: dspy.BaseLM) -> dspy.Adapter:
+        return CompactAdapter(self.bounds) if needs_schema(lm) else super().choose_adapter(lm)
+
+    def _shape(self) -> str:
+        """With the Signature's name, since an ablation has the same fields under other instructions."""
+        return f"{self.task}: {super()._shape()}"

@@ -1,1 +1,0 @@
-"""The methods: the paper's program, the checked default, the answerers and the baselines."""

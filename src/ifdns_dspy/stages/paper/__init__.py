@@ -1,1 +1,0 @@
-"""The five stages as the paper describes them (section 3)."""
