@@ -1,0 +1,58 @@
+"""What every format is read into: paragraphs, headings and rows, as a reader sees them."""
+
+from typing import Literal, NamedTuple
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    indent: int = 0
+    bold: bool = False
+    escaped: bool = False
+    """Its first word is text, even if it looks like a list marker."""
+
+
+class Block:
+    """A paragraph with its hard-wrapped lines, a heading of some `level`, or a row of `cells`."""
+
+    __slots__ = ("cells", "kind", "level", "lines", "markers", "quoted")
+
+    def __init__(
+        self,
+        lines: list[Line],
+        kind: Literal["text", "heading", "header", "row"] = "text",
+        *,
+        level: int = 0,
+        markers: tuple[str, ...] = (),
+        quoted: bool = False,
+        cells: tuple[str, ...] = (),
+    ) -> None:
+        self.lines = lines
+        self.kind = kind
+        self.level = level
+        self.markers = markers
+        self.quoted = quoted
+        self.cells = cells
+
+    @property
+    def text(self) -> str:
+        return " ".join([line.text for line in self.lines])
+
+    @property
+    def indent(self) -> int:
+        return self.lines[0].indent
+
+
+def indent_of(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs(4))
+
+
+def plain_blocks(text: str) -> list[Block]:
+    """The paragraphs of a text with no markup."""
+    blocks = [Block([])]
+    for number, line in enumerate(text.split("\n"), 1):
+        if words := line.split():
+            blocks[-1].lines.append(Line(number, " ".join(words), indent_of(line)))
+        elif blocks[-1].lines:
+            blocks.append(Block([]))
+    return [block for block in blocks if block.lines]

@@ -1,0 +1,131 @@
+"""Cutting paragraphs into list items and headings.
+
+Markdown knows few of the markers that people use, and takes any line that starts with one for an item.
+Here a marker starts an item only where hard wrapping cannot have put it.
+"""
+
+import re
+from collections.abc import Iterator
+
+from ifdns_dspy.documents.blocks import Block, Line
+from ifdns_dspy.documents.markers import Place, is_bullet, is_decimal, marker_of, places
+from ifdns_dspy.documents.punctuation import ends_sentence, is_finished, needs_more
+
+_RULE = re.compile(r"([-=*_~])(?: ?\1){2,}+")
+_CITES = re.compile(r"(?:(?:section|paragraph|clause|rule|item|article)s?|\b(?:the|than|least|most))$", re.I)
+_MOST_MARKERS = 5
+
+
+def split_items(blocks: list[Block]) -> list[Block]:
+    """The blocks, with one for each list item and with markers moved from the text to `markers`."""
+    used = {place for block in blocks for line in block.lines for place in _places_at(line)}
+    found: list[Block] = []
+    for block in blocks:
+        if block.kind == "heading":
+            heading = _start_block(block.lines[0], block, used)
+            heading.lines += block.lines[1:]
+            found.append(heading if heading.text else block)
+        elif block.kind == "text":
+            found += _split_paragraph(block, used)
+        else:
+            found.append(block)
+    return found
+
+
+def _places_at(line: Line) -> list[Place]:
+    marker = marker_of(line.text)
+    return places(marker) if marker and not line.escaped else []
+
+
+def _split_paragraph(paragraph: Block, used: set[Place]) -> Iterator[Block]:
+    last_use = {place: index for index, line in enumerate(paragraph.lines) for place in _places_at(line)}
+    begun: dict[Place, int] = {}
+    block: Block | None = None
+    for index, line in enumerate(paragraph.lines):
+        if _RULE.fullmatch(line.text):
+            if block:
+                yield _underlined(block, line.text)
+            block = None
+            continue
+        has_next = any(last_use.get(_step(place, 1), -1) > index for place in _places_at(line))
+        if block is None or _is_bold_line(block, line) or _starts_item(line, block, begun, has_next, used):
+            if block:
+                yield block
+            block = _start_block(line, paragraph, used)
+            if block.markers:
+                begun.update(dict.fromkeys(_places_at(line), line.indent))
+        elif block.lines[0].text:
+            block.lines.append(line)
+        else:
+            block.lines[0] = line._replace(indent=block.indent)
+    if block:
+        yield block
+
+
+def _step(place: Place, by: int) -> Place:
+    return place if place.series == "-" else Place(place.series, place.value + by)
+
+
+def _underlined(block: Block, rule: str) -> Block:
+    is_title = len(block.lines) == 1 and not block.text.endswith(".") and not any(map(is_bullet, block.markers))
+    if is_title and block.text and rule[0] in "=-":
+        block.kind, block.level = "heading", 1 if rule[0] == "=" else 2
+    return block
+
+
+def _is_bold_line(block: Block, line: Line) -> bool:
+    """Whether a line in bold, which may be a heading, starts or ends before `line`."""
+    previous = block.lines[-1]
+    if line.bold:
+        return not previous.bold and ends_sentence(previous.text)
+    return previous.bold and len(block.lines) == 1 and not block.markers and line.text[0].isupper()
+
+
+def _starts_item(line: Line, block: Block, begun: dict[Place, int], has_next: bool, used: set[Place]) -> bool:
+    """Whether `line` starts an item, rather than going on with `block`."""
+    marker, previous = _marker(line, used), block.lines[-1].text
+    if not marker:
+        return False
+    if is_finished(previous) or not previous:
+        return True
+    if is_bullet(marker):
+        is_capital = line.text[1:].lstrip()[:1].isupper() and not needs_more(previous)
+        return has_next or marker not in "-+–—" or is_capital or any(map(is_bullet, block.markers))
+    if _CITES.search(previous[-12:]):
+        return False
+    indents = [begun[before] for place in places(marker) if (before := _step(place, -1)) in begun]
+    if indents:
+        return line.indent <= indents[0] + 1
+    is_repeat = marker == "1." and block.markers == (marker,)
+    return has_next or is_repeat or (is_decimal(marker) and not needs_more(previous))
+
+
+def _marker(line: Line, used: set[Place]) -> str:
+    """The marker of a line. One that may be an initial or an amount ("A. Lee", "2.5 kg") needs others of its series."""
+    marker = "" if line.escaped else marker_of(line.text)
+    if not marker:
+        return ""
+    rest = line.text[len(marker) :].lstrip(' ("“')
+    in_series = any(_step(place, by) in used for place in places(marker) for by in (-1, 1))
+    if is_decimal(marker):
+        parent = marker.rstrip(".").rpartition(".")[0]
+        has_parent = any(place in used for place in places(parent + "."))
+        is_sentence = rest[:1].isupper() and (in_series or not rest[:2].isupper() or rest[1:2] == " ")
+        return marker if is_sentence or has_parent and (in_series or not rest[:1].islower()) else ""
+    if marker[0].isalpha() and marker.endswith(".") and not in_series:
+        return ""
+    return marker
+
+
+def _start_block(line: Line, within: Block, used: set[Place]) -> Block:
+    markers: list[str] = []
+    marker = _marker(line, used)
+    while marker and len(markers) < _MOST_MARKERS:
+        markers.append(marker)
+        line = line._replace(text=line.text[len(marker) :].lstrip())
+        marker = _marker(line, used)
+        if not (marker.startswith("(") or (is_bullet(markers[-1]) and len(marker) > 1)):
+            break
+    if markers and not line.text and len(within.lines) == 1 and not is_bullet(markers[0]) and markers[0][-1] == ".":
+        return Block(within.lines[:1], within.kind, level=within.level, quoted=within.quoted)
+    return Block([line], within.kind, level=within.level, markers=tuple(markers), quoted=within.quoted)

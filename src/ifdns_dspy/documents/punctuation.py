@@ -1,0 +1,107 @@
+"""Where sentences end, judged by punctuation, capitals and the length of lines."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+
+from ifdns_dspy.documents.blocks import Line
+
+_END = re.compile(r"""[.!?。！？](?<![.!?。！？].)[.!?。！？]*+["'”’)\]」]*+ ?""")
+_CLOSERS = "\"'”’)]」"
+_NEVER_LAST = frozenset(["mr", "mrs", "ms", "dr", "prof", "st", "mt", "vs", "v", "cf", "approx", "e.g", "i.e", "viz"])
+_SOMETIMES_LAST = frozenset(
+    "etc inc ltd co corp jr sr dept min max no nos fig art sec para reg s ss p pp ch vol incl excl lb lbs oz ft hr hrs"
+    " jan feb mar apr jun jul aug sep sept oct nov dec".split()
+)
+_NEEDS_MORE = frozenset(
+    "a an the and or nor but of to in on at by for from with without into than as if unless when that who whose which"
+    " is are was were be has have not every each any all no their his her its your our my under over between".split()
+)
+_OPENS_SENTENCE = _NEEDS_MORE | frozenset(
+    "he she it they we you i this these those there some only however anyone everyone nobody otherwise".split()
+)
+
+
+def ends_sentence(text: str) -> bool:
+    return text.rstrip(_CLOSERS).endswith((".", "!", "?", "。", "！", "？"))
+
+
+def is_finished(text: str) -> bool:
+    """Whether a new item may follow: the text ends a sentence, a lead-in, or an item ("…; and")."""
+    return ends_sentence(text) or text.endswith((":", ";", "：", "；", "—", "-", "; and", "; or", ", and", ", or"))
+
+
+def needs_more(text: str) -> bool:
+    """Whether the text plainly stops in mid-sentence."""
+    return text.endswith((",", ";")) or text.rpartition(" ")[2] in _NEEDS_MORE
+
+
+def statements(lines: list[Line]) -> list[list[Line]]:
+    """The lines in runs, cut at each line end that neither punctuation nor wrapping explains."""
+    runs = [[lines[0]]]
+    if len(lines) == 1:
+        return runs
+    width = max(60, *(len(line.text) for line in lines))
+    unpunctuated = not any(ends_sentence(line.text) or ". " in line.text for line in lines)
+    for previous, line in pairwise(lines):
+        had_room = len(previous.text) + len(line.text.partition(" ")[0]) < 0.7 * width
+        is_open = not ends_sentence(previous.text) and not needs_more(previous.text)
+        if is_open and line.text[0].isupper() and (had_room or unpunctuated):
+            runs.append([])
+        runs[-1].append(line)
+    return runs
+
+
+def sentences(lines: list[Line]) -> Iterator[tuple[str, int]]:
+    """Each sentence of a run of lines, with the number of the line on which it starts."""
+    text = " ".join([line.text for line in lines])
+    line_ends = list(accumulate(len(line.text) + 1 for line in lines))
+    start = 0
+    for mark in _END.finditer(text):
+        end = mark.end()
+        if end < len(text) and _is_end(
+            text[max(start, mark.start() - 40) : mark.start()], mark[0], text[end : end + 40]
+        ):
+            yield text[start:end].rstrip(), lines[bisect_right(line_ends, start)].number
+            start = end
+    if start < len(text):
+        yield text[start:], lines[bisect_right(line_ends, start)].number
+
+
+def _is_end(before: str, mark: str, after: str) -> bool:
+    if mark[0] in "。！？":
+        return True
+    earlier, _, word = before.rpartition(" ")
+    word = word.lstrip("(\"“'‘")
+    if not mark.endswith(" "):
+        return _lacks_only_a_space(word, after)
+    if mark[-2] in _CLOSERS and after[0].islower():
+        return False
+    if mark[0] != ".":
+        return True
+    if word.lower() in _NEVER_LAST or (mark.startswith("..") and after[0].islower()):
+        return False
+    if word.lower() in _SOMETIMES_LAST:
+        return after[0].isupper()
+    if len(word) > 1 and "." not in word:
+        return not word.startswith("§") or bool(earlier)
+    next_word = after.partition(" ")[0]
+    if "." in word and word.replace(".", "").isalpha():
+        return after[0].isupper() and (not word.isupper() or next_word.lower() in _OPENS_SENTENCE)
+    return not _is_initial(earlier.rpartition(" ")[2], word, next_word)
+
+
+def _lacks_only_a_space(word: str, after: str) -> bool:
+    """As in "Bob is red.Cats are big"."""
+    starts_sentence = after[0].isupper() and (after[1:2].islower() or after[1:2] == " ")
+    return (
+        len(word) > 1 and word.isalpha() and word[-2:].islower() and word.lower() not in _NEVER_LAST and starts_sentence
+    )
+
+
+def _is_initial(previous: str, word: str, following: str) -> bool:
+    """An initial opens a name, or stands by a title or another initial. "Ann gets an A. Bob…" has none."""
+    if len(word) != 1 or not word.isupper():
+        return False
+    return not previous or previous.endswith(".") or (len(following) == 2 and following.endswith("."))
