@@ -35,12 +35,17 @@ class Call:
     def prompt(self):
         return "\n".join(text for _, text in self.messages)
 
+    @property
+    def wants_json(self):
+        return "Respond with a JSON object" in self.messages[-1][1]
+
 
 class Script:
     """Replies by Signature, which is recognised by its field names (so an optimizer may reword it).
 
     A reply is a dict of output fields, a raw text, an exception to raise, a function from the inputs to one of those,
     or a list of them to use in turn (the last repeats). `default` gets the `Call` for any other prompt.
+    DSPy asks a second time, for JSON, after a reply that it cannot parse; that call gets the same reply.
     """
 
     def __init__(self, replies=None, default=None):
@@ -48,6 +53,7 @@ class Script:
         self.default = default or always("true")
         self.calls = []
         self._turns = Counter()
+        self._last_in_tags = set()
         self._lock = threading.Lock()
 
     def to(self, signature):
@@ -63,8 +69,10 @@ class Script:
         call = Call(signature and signature.__name__, values, [name for name, _ in outputs], messages, temperature)
         with self._lock:
             self.calls.append(call)
-            turn = self._turns[signature]
-            self._turns[signature] += 1
+            is_second_try = call.wants_json and signature in self._last_in_tags
+            self._turns[signature] += not is_second_try
+            turn = self._turns[signature] - 1
+            (self._last_in_tags.discard if call.wants_json else self._last_in_tags.add)(signature)
         reply = self.replies[signature] if signature else self.default(call)
         if isinstance(reply, list):
             reply = reply[min(turn, len(reply) - 1)]
@@ -74,7 +82,7 @@ class Script:
             raise reply
         if isinstance(reply, str):
             return reply
-        return json.dumps(reply) if "Respond with a JSON object" in messages[-1][1] else tagged(reply)
+        return json.dumps(to_jsonable_python(reply)) if call.wants_json else tagged(reply)
 
 
 def always(answer):
@@ -90,7 +98,9 @@ def tagged(fields):
 def _read_fields(message, fields):
     values = {}
     for name, annotation in fields:
-        if found := re.search(rf"^<{name}>\n(.*?)\n</{name}>$", message, re.DOTALL | re.MULTILINE):
+        tags = rf"^<{name}>\n(.*?)\n</{name}>$"
+        headed = rf"^\[\[ ## {name} ## \]\]\n(.*?)\n\n(?:\[\[ ##|Respond with)"
+        if found := re.search(headed if message.startswith("[[ ##") else tags, message, re.DOTALL | re.MULTILINE):
             is_json = annotation != "str" and found[1].startswith(("[", "{"))
             values[name] = json.loads(found[1]) if is_json else found[1]
     return values

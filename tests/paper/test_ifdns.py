@@ -121,7 +121,7 @@ def test_a_reply_that_cannot_be_parsed_costs_no_sentence_and_is_reported(signatu
 def test_a_score_out_of_range_costs_its_round_only():
     result, stages, _ = run(changes={CritiqueLogic: [critique(9), critique()]})
     assert [round.scores is None for round in stages["symbolize"].rounds] == [True, False, False]
-    assert result.usage["calls"] == 16
+    assert result.usage["calls"] == 17  # One revision fewer, and DSPy's second try in JSON.
 
 
 def test_wording_that_loses_an_implication_is_replaced():

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 import click
 
 import ifdns_dspy
-from ifdns_dspy.cli.options import method_options, model_options
+from ifdns_dspy.cli.options import ModelChoice, method_options, model_options
 from ifdns_dspy.cli.progress import showing_progress
 from ifdns_dspy.documents.files import read_input, write_text
 from ifdns_dspy.documents.limits import MAX_PASSAGE_BYTES
@@ -48,9 +48,7 @@ def command(
     options: tuple[str, ...],
     given: tuple[str, ...],
     semantics: str | None,
-    model: str | None,
-    api_base: str | None,
-    no_cache: bool,
+    model: ModelChoice,
     html: str | None,
     as_json: bool,
     **method: Any,
@@ -72,7 +70,7 @@ def command(
 
     from ifdns_dspy.views import html_page, terminal_text
 
-    with showing_progress(), dspy.context(lm=ifdns_dspy.load_lm(model, api_base, cache=not no_cache)):
+    with showing_progress(), dspy.context(lm=model.load()):
         result = {**ask().as_json(), "question": question, "options": list(options)}
     click.echo(json.dumps(result, indent=2) if as_json else terminal_text(result))
     if html:

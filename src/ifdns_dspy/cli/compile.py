@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from ifdns_dspy.cli.eval import seed_option, tell, threads_option
-from ifdns_dspy.cli.options import method_options, model_options
+from ifdns_dspy.cli.options import ModelChoice, method_options, model_options
 from ifdns_dspy.errors import InputError
 
 OPTIMIZERS = ("verified", "labeled", "bootstrap", "random-search", "mipro", "gepa")
@@ -66,9 +66,7 @@ def command(
     method: str,
     answerer: str,
     program: str | None,
-    model: str | None,
-    api_base: str | None,
-    no_cache: bool,
+    model: ModelChoice,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -81,7 +79,6 @@ def command(
     from ifdns_dspy.compiling import Gain, answer_all, optimize, save_program
     from ifdns_dspy.datasets import load_dataset, passage_id, split_by_passage
     from ifdns_dspy.evaluation.plan import Method, default_threads
-    from ifdns_dspy.models import load_lm
 
     optimizer = optimizer or ("verified" if method == "checked" else "bootstrap")
     if optimizer == "verified" and method != "checked":
@@ -94,8 +91,8 @@ def command(
     train, held_out = split_by_passage(load_dataset(dataset, file, limit=limit, seed=seed), validation, seed)
     train, held_out = (train, held_out) if train else (held_out, [])
     held_out = [example for example in held_out if passage_id(example.context) not in seen]
-    lm = load_lm(model, api_base, cache=not no_cache)
-    teacher_lm = load_lm(teacher, teacher_api_base, cache=not no_cache) if teacher else lm
+    lm = model.load()
+    teacher_lm = ModelChoice(teacher, teacher_api_base, model.cache).load() if teacher else lm
     threads = threads or default_threads(lm)
     tell(f"{len(train)} questions for training, and {len(held_out)} on other passages for validation")
     with dspy.context(lm=lm), redirect_stdout(sys.stderr):  # DSPy's optimizers print their progress.

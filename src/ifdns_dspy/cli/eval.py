@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ifdns_dspy.cli.options import method_options, model_options
+from ifdns_dspy.cli.options import ModelChoice, method_options, model_options
 from ifdns_dspy.views.terminal import plain
 
 if TYPE_CHECKING:
@@ -76,9 +76,7 @@ def command(
     method: str,
     answerer: str,
     program: str | None,
-    model: str | None,
-    api_base: str | None,
-    no_cache: bool,
+    model: ModelChoice,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -92,12 +90,11 @@ def command(
     from ifdns_dspy.evaluation.folder import Shard
     from ifdns_dspy.evaluation.plan import Method, Questions, default_threads, describe
     from ifdns_dspy.evaluation.runner import Budget, evaluate
-    from ifdns_dspy.models import load_lm
 
     questions = Questions(dataset, file, download, limit=limit, seed=seed, sample=sample, variant=variant)
     chosen = Method(method, answerer, program, {name: value for name, value in settings.items() if value is not None})
     built = chosen.build()
-    lm = load_lm(model, api_base, cache=not no_cache)
+    lm = model.load()
     manifest = replace(describe(questions, chosen, lm), shards=shard[1])
     if seen := manifest.about["compiled_on"]:
         tell(

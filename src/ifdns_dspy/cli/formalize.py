@@ -6,7 +6,7 @@ from typing import cast, get_args
 import click
 
 import ifdns_dspy
-from ifdns_dspy.cli.options import model_options
+from ifdns_dspy.cli.options import ModelChoice, model_options
 from ifdns_dspy.cli.progress import showing_progress
 from ifdns_dspy.documents.files import read_input
 from ifdns_dspy.documents.limits import MAX_PASSAGE_BYTES
@@ -31,9 +31,7 @@ def command(
     out: str,
     semantics: str | None,
     program: str | None,
-    model: str | None,
-    api_base: str | None,
-    no_cache: bool,
+    model: ModelChoice,
 ) -> None:
     """Translate the rules in FILE into a rulebook, to review once and ask many times.
 
@@ -50,7 +48,7 @@ def command(
     from ifdns_dspy.rulebook.formalizing import formalize
 
     built = cast("ifdns_dspy.CheckedIFDNS", build_program("checked", program=program))
-    with showing_progress(), dspy.context(lm=ifdns_dspy.load_lm(model, api_base, cache=not no_cache)):
+    with showing_progress(), dspy.context(lm=model.load()):
         book, translated, _ = formalize(text, previous, semantics, built)
     if str(_existing(out)) != str(previous):
         raise InputError(f"{out} was edited during this run and is left as it is; run the command again")

@@ -1,11 +1,17 @@
 """Options that several commands share."""
 
+import functools
 from collections.abc import Callable
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import ifdns_dspy
 from ifdns_dspy.evaluation.methods import ANSWERERS, METHODS
+
+if TYPE_CHECKING:
+    import dspy
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -19,16 +25,60 @@ def _together(*options: Decorator) -> Decorator:
     return decorate
 
 
-# Gives `model`, `api_base` and `no_cache`, for `load_lm(model, api_base, cache=not no_cache)`.
-model_options = _together(
+@dataclass(frozen=True)
+class ModelChoice:
+    """The arguments of `load_lm`, as the command line gives them."""
+
+    name: str | None = None
+    api_base: str | None = None
+    cache: bool = True
+    temperature: float | None = None
+    max_reply_tokens: int | None = None
+
+    def load(self) -> "dspy.LM":
+        return ifdns_dspy.load_lm(**asdict(self))
+
+
+_MODEL_OPTIONS = _together(
     click.option(
         "--model",
         metavar="NAME",
         help="A DSPy model name, or local/ and a hub id or path. Default: IFDNS_MODEL, else the embedded model.",
     ),
-    click.option("--api-base", metavar="URL", help="An OpenAI-compatible server, such as http://localhost:8080/v1."),
+    click.option(
+        "--api-base",
+        metavar="URL",
+        help="An OpenAI-compatible server, such as http://localhost:11434. It gets no key but IFDNS_API_KEY.",
+    ),
+    click.option(
+        "--temperature", type=click.FloatRange(0, 2), metavar="T", help="Default: 0, or a reasoning model's own."
+    ),
+    click.option(
+        "--max-reply-tokens",
+        type=click.IntRange(1),
+        metavar="N",
+        help="The limit on one reply, thinking included. Default: 4096 embedded, 8192 on a server.",
+    ),
     click.option("--no-cache", is_flag=True, help="Neither read nor write DSPy's cache of model replies."),
 )
+
+
+def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that pick a model, and hand them to `command` as one `model: ModelChoice`."""
+
+    @functools.wraps(command)
+    def with_choice(
+        model: str | None,
+        api_base: str | None,
+        temperature: float | None,
+        max_reply_tokens: int | None,
+        no_cache: bool,
+        **others: Any,
+    ) -> Any:
+        return command(model=ModelChoice(model, api_base, not no_cache, temperature, max_reply_tokens), **others)
+
+    return _MODEL_OPTIONS(with_choice)
+
 
 # Gives the keyword arguments of `build_program`. A setting that the user leaves alone is None.
 method_options = _together(
@@ -46,12 +96,18 @@ method_options = _together(
     click.option(
         "--guess/--no-guess",
         default=None,
-        help="checked: let the model answer when nothing is proved. Default: any model but the small embedded one.",
+        help="checked: let the model answer when nothing is proved. Default: on if you have chosen a model.",
+    ),
+    click.option(
+        "--assume/--no-assume",
+        default=None,
+        help="checked: allow an answer that rests on listed assumptions. Default: on.",
     ),
     click.option(
         "--granularity",
         type=click.Choice(["auto", "passage", "sentence"]),
-        help="checked: translate the whole passage in one call, or a sentence at a time.",
+        help="checked: who translates. sentence: the reader alone. passage: the model alone. "
+        "auto, the default: the reader where that is safe, else the model that you have chosen.",
     ),
     click.option(
         "--rounds",

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ifdns_dspy.cli.eval import seed_option, tell, threads_option
-from ifdns_dspy.cli.options import model_options
+from ifdns_dspy.cli.options import ModelChoice, model_options
 from ifdns_dspy.documents.files import write_text
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -30,9 +30,7 @@ def command(
     download: bool,
     dry_run: bool,
     threads: int | None,
-    model: str | None,
-    api_base: str | None,
-    no_cache: bool,
+    model: ModelChoice,
 ) -> None:
     """Run an experiment of the paper, with checked as a further row. Run the same command again to resume."""
     from ifdns_dspy.evaluation.estimate import estimate
@@ -42,17 +40,17 @@ def command(
     from ifdns_dspy.evaluation.report import flat_table, report_tables
     from ifdns_dspy.evaluation.reproduce import reproduce
     from ifdns_dspy.evaluation.runs import load_runs
-    from ifdns_dspy.models import load_lm, model_name
+    from ifdns_dspy.models import model_name
 
     experiment = Experiment.named(name)
     found, absent = experiment.gather(data, limit, seed, download)
     for message in absent:
         tell(message)
     if dry_run:
-        click.echo(estimate(experiment, found, model_name(model)).as_text())
+        click.echo(estimate(experiment, found, model_name(model.name)).as_text())
         return
 
-    lm = load_lm(model, api_base, cache=not no_cache)
+    lm = model.load()
     folders = []
     for dataset, method, evaluation in reproduce(experiment, found, out, lm, threads or default_threads(lm)):
         folders.append(run_folder(out, dataset, method))

@@ -1,7 +1,6 @@
 """A rough forecast of an experiment's calls, tokens and cost, made without a model."""
 
 from collections.abc import Iterator
-from types import SimpleNamespace
 from typing import NamedTuple
 
 import dspy
@@ -10,7 +9,7 @@ from ifdns_dspy.evaluation.experiments import Experiment
 from ifdns_dspy.evaluation.plan import Method, Questions
 from ifdns_dspy.evaluation.reproduce import shares_stages
 from ifdns_dspy.evaluation.tables import Table
-from ifdns_dspy.models.kinds import is_small
+from ifdns_dspy.models import DEFAULT_MODEL
 
 _CHARACTERS_PER_TOKEN = 4
 _TOKENS_PER_SENTENCE = 10
@@ -59,7 +58,7 @@ def estimate(experiment: Experiment, data: dict[str, Questions], model: str) -> 
 def _calls(method: Method, length: float, model: str, stages_done: bool) -> Iterator[_Calls]:
     if method.method in _ANSWERERS:
         yield _ANSWERERS[method.method]
-    elif method.method == "checked" and is_small(SimpleNamespace(model=model)):
+    elif method.method == "checked" and model == DEFAULT_MODEL:
         yield _Calls(length / _TOKENS_PER_SENTENCE, 110, 0, 20, 0)
     elif method.method == "checked":
         yield _Calls(1, 540, 1.2, 20, 1.5)  # the translation

@@ -12,10 +12,10 @@ from typing import Any
 import dspy
 import pydantic
 from dspy.adapters import Prompt
-from dspy.lm15 import Message, Response
+from dspy.lm15 import Message
 from pydantic_core import to_json, to_jsonable_python
 
-from ifdns_dspy.models.kinds import is_embedded
+from ifdns_dspy.models import tags
 
 Bounds = Callable[[Mapping[str, Any]], Mapping[str, Any]]
 """From a call's inputs to a narrower JSON schema for some of its output fields."""
@@ -27,23 +27,8 @@ class CutOffError(dspy.AdapterParseError):
     """A reply stopped at its token limit. Its text is withheld, since the start of an answer can read as another."""
 
 
-class _WholeReplies(dspy.Adapter):
-    def _call_postprocess(
-        self,
-        processed_signature: type[dspy.Signature],
-        original_signature: type[dspy.Signature],
-        responses: list[Response],
-    ) -> list[dict[str, Any]]:
-        if any(response.finish_reason == "length" for response in responses):
-            raise CutOffError(type(self).__name__, original_signature, "", "The reply was cut off at its token limit.")
-        return super()._call_postprocess(processed_signature, original_signature, responses)
-
-
-class TaggedAdapter(dspy.XMLAdapter, _WholeReplies):
-    """DSPy's XML format, without its silent second call when a reply does not parse."""
-
-    def __init__(self) -> None:
-        super().__init__(use_json_adapter_fallback=False)
+class TaggedAdapter(dspy.XMLAdapter):
+    """DSPy's XML format in fewer words, which also reads a reply whose tags are slightly wrong."""
 
     def format(self, signature: type[dspy.Signature], demos: list[dict[str, Any]], inputs: dict[str, Any]) -> Prompt:
         system, reminder = _tagged_instructions(signature, signature.instructions)
@@ -52,12 +37,22 @@ class TaggedAdapter(dspy.XMLAdapter, _WholeReplies):
         request = self.format_user_message_content(signature, inputs, suffix=reminder)
         return Prompt(system=system, messages=(*turns, Message.user(request)))
 
+    def format_system_message(self, signature: type[dspy.Signature]) -> str:
+        return f"{self.format_field_description(signature)}\n\n{signature.instructions}"
+
+    def user_message_output_requirements(self, signature: type[dspy.Signature]) -> str:
+        return f"Reply in this form, with nothing escaped:\n{tags.outline(signature)}"
+
+    def format_assistant_message_content(
+        self, signature: type[dspy.Signature], outputs: dict[str, Any], missing_field_message: str | None = None
+    ) -> str:
+        return tags.write(signature, outputs)
+
     def parse(self, signature: type[dspy.Signature], completion: str) -> dict[str, Any]:
-        """Skip any thinking. Some chat templates open it themselves, so that the reply has only its closing tag."""
-        return super().parse(signature, completion.rpartition("</think>")[2])
+        return tags.read(signature, completion)
 
 
-class CompactAdapter(_WholeReplies):
+class CompactAdapter(dspy.Adapter):
     """Inputs as `name: value` lines, and outputs as JSON that a grammar holds to their types and to `bounds`."""
 
     def __init__(self, bounds: Bounds | None = None) -> None:
@@ -75,9 +70,7 @@ class CompactAdapter(_WholeReplies):
         schema = dict(_output_schema(signature))
         bounds = self.bounds(inputs) if self.bounds else {}
         schema["properties"] = {name: bounds.get(name, field) for name, field in schema["properties"].items()}
-        served = {"response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}}
-        grammar = {"json_schema": schema} if is_embedded(lm) else served
-        return super().__call__(lm, {**grammar, **lm_kwargs}, signature, demos, inputs)
+        return super().__call__(lm, {"json_schema": schema, **lm_kwargs}, signature, demos, inputs)
 
     def format(self, signature: type[dspy.Signature], demos: list[dict[str, Any]], inputs: dict[str, Any]) -> Prompt:
         messages = []
@@ -114,13 +107,13 @@ def record_of(**fields: Mapping[str, Any]) -> dict[str, Any]:
 @functools.lru_cache(maxsize=128)
 def _tagged_instructions(signature: type[dspy.Signature], instructions: str) -> tuple[str, str]:
     """The system message and the closing reminder. `instructions` is in the key because it can change in place."""
-    adapter = dspy.XMLAdapter()
+    adapter = TaggedAdapter()
     return adapter.format_system_message(signature), adapter.user_message_output_requirements(signature)
 
 
 @functools.lru_cache(maxsize=1024)
 def _tagged_demo(signature: type[dspy.Signature], demo: bytes) -> list[Message]:
-    return dspy.XMLAdapter().format_demos(signature, [_inert(json.loads(demo), _markers(tuple(signature.fields)))])
+    return TaggedAdapter().format_demos(signature, [_inert(json.loads(demo), _markers(tuple(signature.fields)))])
 
 
 @functools.lru_cache(maxsize=128)

@@ -1,4 +1,4 @@
-"""llama.cpp in this process, as a DSPy engine."""
+"""llama.cpp in this process, as a DSPy engine. Nothing is fetched or loaded before the first call."""
 
 import asyncio
 import functools
@@ -6,48 +6,99 @@ import hashlib
 import os
 import secrets
 import threading
+from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Any
 
-import dspy
-from dspy.lm15 import ContextLengthError, InvalidRequestError, Message, Request, Response, Usage
+from dspy.lm15 import ContextLengthError, InvalidRequestError, Message, Request, Response, Usage, response_to_events
 
 from ifdns_dspy.errors import ModelError
 from ifdns_dspy.models.kinds import EMBEDDED_PREFIX
-from ifdns_dspy.models.weights import find_weights
+from ifdns_dspy.models.sourced import SourcedLM
 
+LOCAL_PREFIX = "local/"
+DEFAULT_SOURCE = "HuggingFaceTB/SmolLM2-360M-Instruct"
 CONTEXT_TOKENS = 8192
-MAX_REPLY_TOKENS = 2048
+MAX_REPLY_TOKENS = 4096
 PREFIX_CACHE_MIB = 1024
 
 
-def embedded_lm(source: str, cache: bool = True) -> dspy.LM:
-    """A `dspy.LM` on local weights. Its name holds their fingerprint, because DSPy's cache goes by name."""
-    weights = find_weights(source)
+class EmbeddedLM(SourcedLM):
+    """The model at `source`, a path or a hub id. It is not `chosen` when it only stands in as the default."""
+
+    def __init__(self, source: str, chosen: bool = True, **settings: Any) -> None:
+        self.chosen = chosen
+        self.local = LocalModel(source)
+        name = EMBEDDED_PREFIX + Path(source).name.removesuffix(".gguf")
+        super().__init__(name, engine=self.local, async_engine=_AsyncEngine(self.local), **settings)
+
+    def origin(self) -> str:
+        return self.local.runtime.fingerprint
+
+    def dump_state(self) -> dict[str, Any]:
+        kind = f"{type(self).__module__}.{type(self).__qualname__}"
+        source = {"source": self.local.source, "chosen": self.chosen}
+        return {"_dspy_lm_class": kind, **source, "cache": self.cache, **self.kwargs}
+
+
+class LocalModel:
+    """The engine for a source. It finds its weights when they are first needed, and keeps to them."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "LocalModel":
+        return self
+
+    @functools.cached_property
+    def runtime(self) -> "Runtime":
+        from ifdns_dspy.models.weights import find_weights
+
+        weights = find_weights(self.source)
+        with _LOADING:
+            return _runtime_for(weights, _fingerprint(weights))
+
+    def complete(self, request: Request) -> Response:
+        return self.runtime.complete(request)
+
+    def stream(self, request: Request) -> Iterator[Any]:
+        """The whole reply, as one piece."""
+        yield from response_to_events(self.complete(request))
+
+
+class _AsyncEngine:
+    def __init__(self, engine: LocalModel) -> None:
+        self.engine = engine
+
+    async def complete(self, request: Request) -> Response:
+        return await asyncio.to_thread(self.engine.complete, request)
+
+    async def stream(self, request: Request) -> AsyncIterator[Any]:
+        for event in response_to_events(await self.complete(request)):
+            yield event
+
+
+def _fingerprint(weights: Path) -> str:
+    """A hash of the metadata, with the chat template, and of the last tensors."""
     with weights.open("rb") as file:
-        head = file.read(4 << 20)  # The metadata, with the chat template, comes first.
+        head = file.read(4 << 20)
         if not head.startswith(b"GGUF"):
             raise ModelError(f"{weights} is not a GGUF file")
         file.seek(max(0, weights.stat().st_size - (1 << 20)))
-        fingerprint = hashlib.sha256(head + file.read()).hexdigest()[:12]
-    engine = _engine_for(weights)
-    name = f"{EMBEDDED_PREFIX}{weights.stem}-{fingerprint}"
-    return dspy.LM(name, cache=cache, engine=engine, async_engine=_AsyncEngine(engine))
+        return hashlib.sha256(head + file.read()).hexdigest()[:12]
 
 
-class Engine:
+class Runtime:
     """Serves one request at a time, and reuses the longest prefix that it has seen among recent prompts.
 
-    A request's extensions may hold `grammar` (GBNF) or `json_schema`, and `completion` to skip the chat template.
+    A request's extensions may hold a `json_schema`, which the reply must then keep to.
     """
 
-    def __init__(self, weights: Path) -> None:
+    def __init__(self, weights: Path, fingerprint: str) -> None:
         self.weights = weights
+        self.fingerprint = fingerprint
         self.reuse_prefixes = True
         self._lock = threading.Lock()
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Engine":
-        return self
 
     @functools.cached_property
     def _server(self) -> Any:
@@ -72,23 +123,20 @@ class Engine:
             raise InvalidRequestError(f"cannot load {self.weights}: {error}") from error
 
     def complete(self, request: Request) -> Response:
-        config, extensions = request.config, dict(request.config.extensions or {})
-        is_completion = extensions.pop("completion", False)
+        config = request.config
+        messages = [{"role": message.role, "content": message.text} for message in request.messages]
+        if request.system:
+            messages.insert(0, {"role": "system", "content": str(request.system)})
         body = {
+            "messages": messages,
             "max_tokens": config.max_tokens or MAX_REPLY_TOKENS,
             "temperature": config.temperature or 0,
             "cache_prompt": self.reuse_prefixes,
             **({} if config.temperature else {"top_k": 1}),
-            **extensions,
+            **(config.extensions or {}),
         }
-        messages = [{"role": message.role, "content": message.text} for message in request.messages]
-        if request.system:
-            messages.insert(0, {"role": "system", "content": str(request.system)})
         with self._lock:
-            if is_completion:
-                reply = self._server.handle_completions({**body, "prompt": messages[-1]["content"], "stop": ["\n"]})
-            else:
-                reply = self._server.handle_chat_completions({**body, "messages": messages})
+            reply = self._server.handle_chat_completions(body)
         if error := reply.get("error"):
             kind = ContextLengthError if error["type"] == "exceed_context_size_error" else InvalidRequestError
             raise kind(error["message"])
@@ -96,7 +144,7 @@ class Engine:
         return Response(
             id=None,
             model=request.model,
-            message=Message.assistant(choice["text"] if is_completion else choice["message"]["content"] or ""),
+            message=Message.assistant(choice["message"]["content"] or ""),
             finish_reason="length" if choice["finish_reason"] == "length" else "stop",
             usage=Usage(
                 input_tokens=usage["prompt_tokens"],
@@ -106,12 +154,5 @@ class Engine:
         )
 
 
-class _AsyncEngine:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-
-    async def complete(self, request: Request) -> Response:
-        return await asyncio.to_thread(self.engine.complete, request)
-
-
-_engine_for = functools.cache(Engine)
+_LOADING = threading.Lock()
+_runtime_for = functools.cache(Runtime)

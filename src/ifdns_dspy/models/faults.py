@@ -7,6 +7,8 @@ import dspy
 
 from ifdns_dspy.errors import ModelError
 
+LONGEST_WAIT_SECONDS = 120
+
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 # DSPy gives these no class of their own when they come from vLLM or llama.cpp, or from its HTTP client.
 _TOO_LONG = re.compile("context (length|size|window)|maximum model length", re.IGNORECASE)
@@ -38,3 +40,20 @@ def explain(error: dspy.LMError, lm: dspy.BaseLM | None) -> ModelError:
             return ModelError(f"{model}: no reply after retries ({detail})", transient=True)
         case _:
             return ModelError(f"{model}: {detail}")
+
+
+def refuses(error: dspy.LMError, setting: str) -> bool:
+    """Whether `error` blames the request's "temperature" or "max_tokens". vLLM counts the latter into its context."""
+    if not isinstance(error, dspy.LMInvalidRequestError | dspy.LMUnsupportedFeatureError):
+        return False
+    blame = {"temperature": "temperature", "max_tokens": r"max_(\w+_)?tokens|(completion|output) tokens|the completion"}
+    return re.search(blame[setting], error.message or "") is not None
+
+
+def seconds_to_wait(error: dspy.LMError, attempt: int) -> float | None:
+    """How long to wait before asking again, counting attempts from 0. None if that would not help."""
+    timed_out = isinstance(error, dspy.LMTimeoutError) or "timed out" in (error.message or "")
+    if not dspy.is_retryable_lm_error(error) or (timed_out and attempt > 0):
+        return None
+    seconds = error.retry_after if error.retry_after is not None else 2.0**attempt
+    return seconds if seconds <= LONGEST_WAIT_SECONDS else None

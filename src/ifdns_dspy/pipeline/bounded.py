@@ -1,11 +1,11 @@
-"""A predictor whose reply, on an embedded or small model, cannot outgrow its input."""
+"""A predictor whose reply, on an embedded model, cannot outgrow its input."""
 
 from collections.abc import Sequence
 
 import dspy
 
 from ifdns_dspy.models.adapters import Bounds, CompactAdapter
-from ifdns_dspy.models.kinds import needs_schema
+from ifdns_dspy.models.kinds import is_embedded
 from ifdns_dspy.pipeline.predictor import Demo, Predictor
 
 
@@ -20,8 +20,8 @@ class BoundedPredictor(Predictor):
         self.task = signature.__name__
         self.bounds = bounds
 
-    def choose_adapter(self, lm: dspy.BaseLM) -> dspy.Adapter:
-        return CompactAdapter(self.bounds) if needs_schema(lm) else super().choose_adapter(lm)
+    def default_adapter(self, lm: dspy.BaseLM) -> dspy.Adapter:
+        return CompactAdapter(self.bounds) if is_embedded(lm) else super().default_adapter(lm)
 
     def _shape(self) -> str:
         """With the Signature's name, since an ablation has the same fields under other instructions."""

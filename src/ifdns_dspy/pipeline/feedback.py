@@ -55,10 +55,10 @@ class Feedback(dspy.Module):
                 critique = self.critic(draft=draft, **inputs)
                 scores = critique.scores.model_dump()
                 feedback = [critique.feedback] if isinstance(critique.feedback, str) else list(critique.feedback)
-                finished = self.stop_early and min(scores.values()) == FULL_MARKS
+                finished = self.stop_early and critique.get("approved", min(scores.values()) == FULL_MARKS)
                 if not finished:
                     revision = self.reviser(draft=draft, feedback=critique.feedback, **inputs)
-                    draft, finished = revision.revised, revision.get("stuck", False)
+                    draft, finished, note = revision.revised, revision.get("stuck", False), revision.get("note")
             except dspy.AdapterParseError:
                 note = f"round {number} was lost: the {'revision' if scores else 'critique'} could not be parsed"
             rounds.append(Round(scores, feedback, before, self.lines(draft), note))

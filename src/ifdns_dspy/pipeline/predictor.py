@@ -1,4 +1,4 @@
-"""`dspy.Predict` with preset demos, greedy decoding and one-line model errors."""
+"""`dspy.Predict` with preset demos, whole replies and one-line model errors."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,19 +8,18 @@ import dspy
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.models.adapters import CompactAdapter, CutOffError, TaggedAdapter
 from ifdns_dspy.models.faults import explain
-from ifdns_dspy.models.kinds import is_embedded, needs_schema
-from ifdns_dspy.models.usage import metered
+from ifdns_dspy.models.guard import guarded
+from ifdns_dspy.models.kinds import is_embedded
+from ifdns_dspy.models.replies import ReplyLimitError
 
 Demo = Mapping[str, Any]
-
-_REFUSE_TEMPERATURE: set[str] = set()
 
 
 class Predictor(dspy.Predict):
     """A predictor whose presets live outside `demos`, where no optimizer clears them.
 
-    A reply that cannot be parsed, or is cut off twice, raises `dspy.AdapterParseError`; any other fault of the model
-    raises `ModelError`.
+    A reply that cannot be parsed raises `dspy.AdapterParseError`, and one cut at its limit that error's subclass
+    `CutOffError`. Any other fault of the model raises `ModelError`.
     """
 
     signature: type[dspy.Signature]  # pyright: ignore[reportIncompatibleVariableOverride]
@@ -42,47 +41,32 @@ class Predictor(dspy.Predict):
         """The demos to show for these inputs."""
         return [*self.presets, *self.compiled_demos()]
 
-    def choose_adapter(self, lm: dspy.BaseLM) -> dspy.Adapter:
-        """The prompt format for this model."""
-        return CompactAdapter() if needs_schema(lm) else TaggedAdapter()
+    def model(self) -> dspy.BaseLM | None:
+        """The model that this predictor would call: its own, else the configured one."""
+        return self.lm or dspy.settings.lm
+
+    def default_adapter(self, lm: dspy.BaseLM) -> dspy.Adapter:
+        """The prompt format for this model, unless DSPy is configured with one."""
+        return CompactAdapter() if is_embedded(lm) else TaggedAdapter()
 
     def forward(self, **kwargs: Any) -> dspy.Prediction:
-        lm = kwargs.get("lm") or self.lm or dspy.settings.lm
+        lm = kwargs.pop("lm", None) or self.model()
         if not isinstance(lm, dspy.BaseLM):
             raise InputError("no model is set: call dspy.configure(lm=load_lm()) first")
-        # An optimizer that wants varied samples hands over a copy of the model with a rollout id and a temperature.
-        greedy = {} if lm.kwargs.get("rollout_id") is not None else {"temperature": 0}
-        config = {**greedy, **self.config, **kwargs.pop("config", {})}
-        # DSPy keeps the limit of OpenAI's reasoning models under this name.
-        if lm.model in _REFUSE_TEMPERATURE or "max_completion_tokens" in lm.kwargs:
-            config["temperature"] = None
         if "demos" not in kwargs:
             kwargs["demos"] = self.choose_demos(kwargs)
+        adapter = dspy.settings.adapter or self.default_adapter(lm)
         try:
-            with dspy.context(adapter=self.choose_adapter(lm)):
-                return self._whole_reply(lm, kwargs, config)
-        except dspy.LMError as error:
-            refusal = isinstance(error, dspy.LMInvalidRequestError | dspy.LMUnsupportedFeatureError)
-            if refusal and "temperature" in str(error) and config.get("temperature") is not None:
-                _REFUSE_TEMPERATURE.add(lm.model)
-                return self.forward(**kwargs, config=config)
-            raise explain(error, lm) from None  # The provider's own message may quote the key.
+            with dspy.context(adapter=adapter):
+                return super().forward(lm=guarded(lm), **kwargs)
+        except ReplyLimitError as error:
+            signature: Any = self.signature
+            raise CutOffError(type(adapter).__name__, signature, "", str(error)) from None
+        except dspy.LMError as error:  # From building the request.
+            raise explain(error, lm) from None
 
-    def _whole_reply(self, lm: dspy.BaseLM, inputs: dict[str, Any], config: dict[str, Any]) -> dspy.Prediction:
-        """Ask once more after a cut-off reply. The retry has a cache entry of its own, so that a rerun is free."""
-        try:
-            return super().forward(**inputs, config=config)
-        except CutOffError:
-            if is_embedded(lm):  # It would only repeat itself.
-                raise
-        retry = {**config, "rollout_id": ("after a cut", config.get("rollout_id", lm.kwargs.get("rollout_id")))}
-        with metered() as usage:
-            try:
-                return super().forward(**inputs, config=retry)
-            except CutOffError:
-                if not usage["cached_calls"]:
-                    raise
-        return super().forward(**inputs, config={**config, "cache": False})
+    async def aforward(self, **kwargs: Any) -> dspy.Prediction:
+        return await forward_in_thread(self, **kwargs)
 
     def dump_state(self, json_mode: bool = True) -> dict[str, Any]:
         return {**super().dump_state(json_mode), "shape": self._shape()}
@@ -99,3 +83,10 @@ class Predictor(dspy.Predict):
 
     def _shape(self) -> str:
         return self.signature.signature
+
+
+async def forward_in_thread(module: dspy.Module, /, *args: Any, **kwargs: Any) -> Any:
+    """An `aforward` from the module's `forward`, which is taken from the class: on the instance, DSPy warns."""
+    kind: Any = type(module)
+    forward: Any = dspy.asyncify(kind.forward)
+    return await forward(module, *args, **kwargs)

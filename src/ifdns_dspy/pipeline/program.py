@@ -10,6 +10,7 @@ import dspy
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.evidence.records import Stage
 from ifdns_dspy.models.usage import metered
+from ifdns_dspy.pipeline.predictor import forward_in_thread
 from ifdns_dspy.pipeline.problem import Problem
 from ifdns_dspy.pipeline.result import Result
 
@@ -37,7 +38,7 @@ class Program(dspy.Module):
         return result
 
     async def aforward(self, *args: Any, **kwargs: Any) -> Result:
-        return await dspy.asyncify(self.forward)(*args, **kwargs)  # pyright: ignore[reportArgumentType, reportCallIssue]
+        return await forward_in_thread(self, *args, **kwargs)
 
     def solve(self, problem: Problem) -> Result:
         raise NotImplementedError

@@ -1,0 +1,160 @@
+"""Output fields between tags, as DSPy's XML adapter has them. Reading forgives the slips that models make."""
+
+# A Signature class is what AdapterParseError takes; DSPy's annotations say otherwise.
+# pyright: reportArgumentType=false
+
+import functools
+import re
+from collections.abc import Mapping
+from typing import Any
+from xml.sax.saxutils import unescape
+
+import dspy
+import pydantic
+from dspy.adapters.chat_adapter import FieldInfoWithName
+from pydantic_core import to_jsonable_python
+
+_BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
+_FENCE = re.compile(r"^\s*```\w*\s*$", re.MULTILINE)
+
+
+def outline(signature: type[dspy.Signature]) -> str:
+    """The form of a reply, with "..." for its values."""
+    forms = []
+    for name, field in signature.output_fields.items():
+        if field.annotation is str:
+            forms.append(_between_tags(name, "..."))
+        elif field.annotation == dict[str, str]:
+            forms.append(_between_tags(name, "key: value\n..."))
+        elif marks := _marks(field.annotation):
+            forms.append(_between_tags(name, ", ".join(f"{mark} N" for mark in marks)))
+        else:
+            forms.append(dspy.XMLAdapter().format_field_structure(_only(signature, name)).partition("\n")[2])
+    return "\n".join(forms)
+
+
+def write(signature: type[dspy.Signature], outputs: Mapping[str, Any]) -> str:
+    """A reply with those of the fields that `outputs` has."""
+    parts = []
+    for name, field in signature.output_fields.items():
+        if name not in outputs:
+            continue
+        value = to_jsonable_python(outputs[name])
+        if field.annotation == dict[str, str]:
+            parts.append(_between_tags(name, "\n".join(f"{key}: {text}" for key, text in value.items())))
+        elif _marks(field.annotation):
+            parts.append(_between_tags(name, ", ".join(f"{mark} {number}" for mark, number in value.items())))
+        else:
+            parts.append(dspy.XMLAdapter().format_field_with_value({FieldInfoWithName(name, field): value}))
+    return "\n".join(parts)
+
+
+def read(signature: type[dspy.Signature], reply: str) -> dict[str, Any]:
+    """The output fields in `reply`, after any thinking, whose opening tag some chat templates write themselves."""
+    bodies = _bodies(signature, reply.rpartition("</think>")[2])
+    values = {}
+    for name, field in signature.output_fields.items():
+        try:
+            if name in bodies:
+                values[name] = _value(signature, name, bodies[name])
+            elif field.is_required():
+                raise ValueError(f"it has no <{name}>")
+            else:
+                values[name] = field.get_default(call_default_factory=True)
+        except (ValueError, dspy.AdapterParseError) as error:
+            reason = str(error).partition("\n")[0]
+            raise dspy.AdapterParseError("TaggedAdapter", signature, reply, reason) from error
+    return values
+
+
+def _bodies(signature: type[dspy.Signature], reply: str) -> dict[str, str]:
+    """Each field's text: from its opening tag to the next tag of any field, or to the end.
+
+    A closed field wins over a mere mention of its tag. One that is given twice, differently, is not given.
+    """
+    fields = signature.output_fields
+    tags = list(re.finditer(rf"<(/?)({'|'.join(fields)})\s*(/?)>", reply))
+    closed: dict[str, set[str]] = {}
+    unclosed: dict[str, str] = {}
+    for tag, following in zip(tags, [*tags[1:], None], strict=False):
+        if tag[1]:
+            continue
+        body = "" if tag[3] else reply[tag.end() : following.start() if following else None]
+        if tag[3] or (following and following[1] and following[2] == tag[2]):
+            closed.setdefault(tag[2], set()).add(body.strip())
+        else:
+            unclosed[tag[2]] = body.strip()
+    bodies = {name: body for name, body in unclosed.items() if name not in closed}
+    bodies |= {name: texts.pop() for name, texts in closed.items() if len(texts) == 1}
+    first, *others = fields
+    if fields[first].annotation is str and first not in closed | unclosed and all(name in bodies for name in others):
+        lead = reply[: tags[0].start()] if tags else reply
+        if (lead.strip() or first == "reasoning") and "<think>" not in lead:
+            bodies[first] = lead.strip()  # Such as reasoning that runs untagged up to <answer>.
+    return bodies
+
+
+def _value(signature: type[dspy.Signature], name: str, body: str) -> Any:
+    field = signature.output_fields[name]
+    kind, text = field.annotation, _FENCE.sub("", body).strip()
+    plain = _plain_value(kind, text)
+    if plain is not None:
+        return _validator(field.rebuild_annotation()).validate_python(_unescaped(plain))
+    parsed = dspy.XMLAdapter().parse(_only(signature, name), _between_tags(name, text) if text else f"<{name} />")
+    return _unescaped(parsed[name])
+
+
+def _plain_value(kind: Any, text: str) -> Any:
+    """The value of a text, a list of texts, a table of texts or a row of marks; None where DSPy must read it."""
+    if kind is str:
+        return text
+    if text.startswith("<") and not (kind == list[str] and text.startswith("<item>")):
+        return None
+    if text.startswith(("[", "{")):
+        try:
+            return _validator(kind).validate_json(text)
+        except ValueError:
+            pass  # A line may well start with a bracket.
+    lines = [_BULLET.sub("", line.strip()) for line in text.splitlines() if line.strip()]
+    if kind == list[str]:
+        items = [item.strip() for item in re.split(r"</?item\s*/?>", text)] if "<item>" in text else lines
+        return [item for item in items if item]
+    if kind == dict[str, str] and all(":" in line for line in lines):
+        return {key.strip(): value.strip() for key, value in (line.split(":", 1) for line in lines)}
+    if marks := _marks(kind):
+        found = {mark: re.search(rf"\b{mark}\W*(\d+(?:\.\d+)?)", text, re.IGNORECASE) for mark in marks}
+        return {mark: number[1] for mark, number in found.items() if number}
+    return None
+
+
+def _unescaped(value: Any) -> Any:
+    match value:
+        case str():
+            return unescape(value, {"&quot;": '"', "&apos;": "'"})
+        case list():
+            return [_unescaped(part) for part in value]
+        case dict():
+            return {key: _unescaped(part) for key, part in value.items()}
+    return value
+
+
+def _between_tags(name: str, text: str) -> str:
+    return f"<{name}>\n{text}\n</{name}>"
+
+
+def _marks(kind: Any) -> list[str]:
+    """The fields of a model that holds only whole numbers, such as scores. They fit on one line."""
+    if isinstance(kind, type) and issubclass(kind, pydantic.BaseModel):
+        fields = kind.model_fields
+        return list(fields) if all(field.annotation is int for field in fields.values()) else []
+    return []
+
+
+@functools.lru_cache(maxsize=128)
+def _only(signature: type[dspy.Signature], name: str) -> type[dspy.Signature]:
+    """`signature` with one output field."""
+    others = [other for other in signature.output_fields if other != name]
+    return functools.reduce(lambda rest, other: rest.delete(other), others, signature)
+
+
+_validator = functools.lru_cache(maxsize=128)(pydantic.TypeAdapter)
