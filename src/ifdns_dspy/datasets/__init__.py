@@ -1,7 +1,8 @@
 """Benchmarks and users' own files as `dspy.Example`s.
 
 An example has the inputs `context`, `question`, `options`, `semantics` and `answer_kind`, and `id` and `answer`.
-Where the data has them it also has `depth`, `kind`, and `formulas` (from each sentence and the claim to its formula).
+Where the data has them it also has `depth`, `kind`, `formulas` (from each sentence and the claim to its formula), and
+`follow_up` (the question to ask when the answer is unknown).
 """
 
 from ifdns_dspy.datasets.catalogue import DATASETS

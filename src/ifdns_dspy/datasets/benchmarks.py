@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\bMr\.)(?<!\bMrs\.)(?<!\bMs\.)(?<!\bD
 
 
 def multiple_choice(row: Fields) -> Examples:
-    """LogiQA, LogiQA 2.0, ReClor and LSAT."""
+    """LogiQA, LogiQA 2.0, ReClor, both parts of the LSAT, and LogicalDeduction."""
     options = read.option_texts(read.required(row, "options", "answers"))
     yield make_example(
         id=read.optional(row, "id_string", "id"),

@@ -15,6 +15,7 @@ from ifdns_dspy.datasets.custom import custom
 from ifdns_dspy.datasets.fields import Fields
 from ifdns_dspy.datasets.logiqa import read_logiqa
 from ifdns_dspy.datasets.records import Record, read_records
+from ifdns_dspy.datasets.sharc import sharc
 
 Converter = Callable[[Fields], Iterable[dspy.Example]]
 
@@ -55,6 +56,16 @@ DATASETS = {
         "https://github.com/zhongwanjun/AR-LSAT",
         _github("zhongwanjun/AR-LSAT", "41f78ca", "complete_lsat_data/test_lr.json"),
     ),
+    "lsat-analytical": Dataset(
+        benchmarks.multiple_choice,
+        "https://github.com/zhongwanjun/AR-LSAT",
+        _github("teacherpeterpan/Logic-LLM", "d29f1e5", "data/AR-LSAT/dev.json"),
+    ),
+    "logical-deduction": Dataset(
+        benchmarks.multiple_choice,
+        "https://github.com/teacherpeterpan/Logic-LLM",
+        _github("teacherpeterpan/Logic-LLM", "d29f1e5", "data/LogicalDeduction/dev.json"),
+    ),
     "ruletaker": Dataset(
         benchmarks.ruletaker,
         "https://github.com/allenai/ruletaker",
@@ -90,5 +101,6 @@ DATASETS = {
         "https://huggingface.co/datasets/opendatalab/ProverQA",
         _github("opendatalab/ProverGen", "ce4b2fd", "logic_data/ProverGen/easy.json", "logic_data/ProverGen/hard.json"),
     ),
+    "sharc": Dataset(sharc, "https://sharc-data.github.io"),
     "custom": Dataset(custom),
 }

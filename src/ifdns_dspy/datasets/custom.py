@@ -42,7 +42,7 @@ def _example(row: Fields) -> dspy.Example:
         options=options,
         answer=answer,
         answer_kind=_setting(row, "answer_kind", kinds),
-        semantics=_setting(row, "semantics", get_args(Semantics)),
+        semantics=_setting(row, "semantics", get_args(Semantics)) if read.optional(row, "semantics") else None,
         depth=read.depth(read.optional(row, "depth")),
         kind=None if kind is None else str(kind),
         formulas=formulas if isinstance(formulas, dict) else None,

@@ -34,10 +34,13 @@ def make_example(
     answer: str,
     answer_kind: str,
     options: list[str] | None = None,
-    semantics: str = "classical",
+    semantics: str | None = "classical",
     **known: Any,
 ) -> dspy.Example:
-    """An example. Of the fields in `known`, such as `depth` and `formulas`, those that are None are left out."""
+    """An example. With `semantics` None, its text is ordinary prose and is not to be taken literally.
+
+    Of the fields in `known`, such as `depth` and `formulas`, those that are None are left out.
+    """
     if answer_kind == "two-way" and answer == "unknown":
         raise InputError("the answer is 'unknown', but the question is two-way")
     inputs = Problem.of(context, question, options, semantics, answer_kind).inputs()

@@ -13,7 +13,7 @@ _LETTERS = ["A", "B", "C", "D"]
 
 
 def read_logiqa(path: Path) -> Iterator[Record]:
-    if path.suffix.lower() in (".csv", ".tsv", ".parquet") or is_json(text := read_text(path, MAX_BYTES)):
+    if path.suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx") or is_json(text := read_text(path, MAX_BYTES)):
         yield from read_records(path)
         return
     numbered = enumerate((line.strip() for line in text.split("\n")), 1)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ifdns_dspy.datasets import fields as read
 from ifdns_dspy.datasets.fields import Fields
-from ifdns_dspy.documents.sentences import split_sentences
+from ifdns_dspy.documents.clauses import split_clauses
 
 _TRIPLE = re.compile(r'\("(\w+)" "is" "(\w+)" "([-+])"\)')
 
@@ -17,7 +17,7 @@ def theory_formulas(row: Fields) -> dict[str, str]:
     """From each sentence of the theory to its formula. Empty for any other file."""
     if "NatLang" not in str(row.get("id")) or not (row.get("triples") and row.get("rules")):
         return {}
-    sentences = [sentence.text for sentence in split_sentences(read.text(row, "context", "theory"))]
+    sentences = [clause.text for clause in split_clauses(read.text(row, "context", "theory"))]
     facts = [triple for fact in read.objects(row["triples"], "triples") for triple in _triples(fact)]
     rules = [formula(rule) for rule in read.objects(row["rules"], "rules")]
     if len(sentences) <= len(rules):
@@ -41,7 +41,7 @@ def _triples(item: Fields) -> list[tuple[str, str, str]]:
 
 
 def _literal(subject: str, quality: str, sign: str) -> str:
-    return f"{'¬' * (sign == '-')}{quality.title()}({'x' if subject == 'someone' else subject.lower()})"
+    return f"{'¬' if sign == '-' else ''}{quality.title()}({'x' if subject == 'someone' else subject.lower()})"
 
 
 def _place_facts(facts: list[tuple[str, str, str]], sentences: list[str]) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Reading JSON, JSON Lines, CSV and Parquet files as records that know where they stand in the file."""
+"""Reading JSON, JSON Lines, CSV, Excel and Parquet files as records that know where they stand in the file."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ifdns_dspy.documents.files import read_text
-from ifdns_dspy.documents.rows import csv_rows, json_rows
+from ifdns_dspy.documents.rows import csv_rows, json_rows, xlsx_rows
 from ifdns_dspy.errors import InputError
 
 MAX_BYTES = 500_000_000
@@ -24,6 +24,9 @@ def read_records(path: Path) -> Iterator[Record]:
     """The records of a file. Field names are given in lower case, with `_` for spaces and hyphens."""
     if path.suffix.lower() == ".parquet":
         return _parquet_records(path)
+    if path.suffix.lower() == ".xlsx":
+        rows = xlsx_rows(path, _is_header, "a header such as context, question, answer", _field_name)
+        return (Record(f"row {row.line}", row.cells) for row in rows)
     text = read_text(path, MAX_BYTES)
     if path.suffix.lower() not in (".csv", ".tsv") and is_json(text):
         rows = json_rows(text, str(path), json.JSONDecoder())

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 
 class Line(NamedTuple):
     number: int
@@ -36,11 +38,30 @@ class Block:
 
     @property
     def text(self) -> str:
-        return " ".join([line.text for line in self.lines])
+        return joined([line.text for line in self.lines])
 
     @property
     def indent(self) -> int:
         return self.lines[0].indent
+
+
+def spaced(texts: list[str]) -> list[str]:
+    """Wrapped lines, each with the space that its end stands for. A break inside "full-time" stands for none."""
+    return [
+        text
+        if text.endswith("-") and text[-2:-1].isalnum() and not after.startswith(("and ", "or ", "to "))
+        else text + " "
+        for text, after in zip(texts, texts[1:], strict=False)
+    ] + texts[-1:]
+
+
+def joined(texts: list[str]) -> str:
+    return "".join(spaced(texts))
+
+
+def raised(text: str) -> str:
+    """Digits as superscripts, so that $40 with footnote 1 does not become $401."""
+    return text.translate(_RAISED)
 
 
 def indent_of(line: str) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from html.parser import HTMLParser
 from typing import NamedTuple
 
-from ifdns_dspy.documents.blocks import Block, Line, indent_of
+from ifdns_dspy.documents.blocks import Block, Line, indent_of, raised
 from ifdns_dspy.documents.grid import Grid
 from ifdns_dspy.documents.limits import MAX_OPEN_TAGS
 from ifdns_dspy.documents.markers import marker_of, ordinal
@@ -36,7 +36,6 @@ _ENDS = {
 _NOT_SHOWN = re.compile(r"line-through|display:\s*none|visibility:\s*hidden")
 _LIST_STYLES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
 _LIST_STYLES |= {"lower-roman": "i", "upper-roman": "I"}
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class _Element(NamedTuple):
@@ -47,6 +46,7 @@ class _Element(NamedTuple):
     unused: bool = False
     bold: bool = False
     quoted: bool = False
+    raised: bool = False
     level: int = 0
     indent: int = 0
 
@@ -66,6 +66,9 @@ class Page:
         self._marker = ""
         self._grid: Grid | None = None
         self._tables = 0
+
+    def open_tags(self) -> list[str]:
+        return [element.tag for element in self._open]
 
     def read_html(self, html: str) -> None:
         if html.rfind("<!--") > html.rfind("-->"):
@@ -89,7 +92,8 @@ class Page:
         attributes = attributes or {}
         self._end_implied(tag)
         outer = self._open[-1]
-        unused = outer.unused or tag in _STRUCK or tag in _UNSEEN or _is_hidden(attributes)
+        is_unseen = tag in _UNSEEN and not (tag == "button" and outer.level)  # A heading may open its section.
+        unused = outer.unused or is_unseen or tag in _STRUCK or _is_hidden(attributes)
         if not unused:
             self._begin(tag, attributes)
         if tag in _VOID:
@@ -103,6 +107,7 @@ class Page:
                 unused,
                 bold=outer.bold or tag in ("b", "strong", "summary"),
                 quoted=outer.quoted or tag in ("blockquote", "pre"),
+                raised=outer.raised or tag == "sup",
                 level=_HEADINGS.get(tag, outer.level),
                 indent=outer.indent + (4 if tag == "li" else 0),
             )
@@ -151,8 +156,8 @@ class Page:
         element = self._open[-1]
         if element.unused:
             return
-        if element.tag == "sup":
-            text = text.translate(_RAISED)
+        if element.raised:
+            text = raised(text)
         if self._grid and self._grid.in_cell:
             self._grid.write(text)
             return
@@ -182,7 +187,7 @@ class Page:
             self._lines = []
 
     def _end_implied(self, tag: str) -> None:
-        if tag in _BLOCKS and self._open[-1].tag == "p" and tag == "p":
+        if tag == "p" == self._open[-1].tag:
             self._close_from(len(self._open) - 1)
         ended, bounds = _ENDS.get(tag, ((), ()))
         for depth in range(len(self._open) - 1, 0, -1) if ended else ():
@@ -261,7 +266,9 @@ class _Parser(HTMLParser):
 
 
 def _is_hidden(attributes: Mapping[str, str]) -> bool:
-    return "hidden" in attributes or bool(_NOT_SHOWN.search(attributes.get("style", "").lower()))
+    return attributes.get("hidden") not in (None, "until-found") or bool(
+        _NOT_SHOWN.search(attributes.get("style", "").lower())
+    )
 
 
 def _series(tag: str, attributes: Mapping[str, str]) -> str:

@@ -152,13 +152,19 @@ class _Document:
 
     def _close_to_sibling(self, marker: str, place: Place, indent: int) -> _Open | None:
         """Close the item before this one in its list, and all under it. If there is none, close what is deeper."""
+        aligned, counted = [], []
         for depth in range(len(self.open) - 1, 0, -1):
             entry = self.open[depth]
             if entry.level and entry.level != _NUMBERED:
                 break
-            if _is_sibling(entry, place, indent):
-                del self.open[depth:]
-                return entry
+            if entry.item and entry.place and entry.place.series == place.series and abs(indent - entry.indent) < 2:
+                aligned.append(depth)
+            elif entry.place == Place(place.series, place.value - 1):
+                counted.append(depth)
+        if depths := aligned + counted:
+            sibling = self.open[depths[0]]
+            del self.open[depths[0] :]
+            return sibling
         while self.open[-1].item and not _may_hold(self.open[-1], marker, indent):
             self.open.pop()
         return None
@@ -218,15 +224,6 @@ class _Document:
             is_decimal(marker) and self.open[-1].level == _NUMBERED and not marker.startswith(self.open[-1].label + ".")
         ):
             self.open.pop()
-
-
-def _is_sibling(entry: _Open, place: Place, indent: int) -> bool:
-    if entry.place is None or entry.place.series != place.series:
-        return False
-    if entry.level:
-        return place.value == entry.place.value + 1
-    follows = place.value == entry.place.value + 1 and place.value > 2
-    return abs(indent - entry.indent) < 2 or follows
 
 
 def _may_hold(item: _Open, marker: str, indent: int) -> bool:

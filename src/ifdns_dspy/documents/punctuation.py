@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
-from ifdns_dspy.documents.blocks import Line
+from ifdns_dspy.documents.blocks import Line, spaced
 
 _END = re.compile(r"""[.!?。！？](?<![.!?。！？].)[.!?。！？]*+["'”’)\]」]*+ ?""")
 _CLOSERS = "\"'”’)]」"
@@ -34,7 +34,7 @@ def is_finished(text: str) -> bool:
 
 def needs_more(text: str) -> bool:
     """Whether the text plainly stops in mid-sentence."""
-    return text.endswith((",", ";")) or text.rpartition(" ")[2] in _NEEDS_MORE
+    return text.endswith((",", ";", "-")) or text.rpartition(" ")[2] in _NEEDS_MORE
 
 
 def statements(lines: list[Line]) -> list[list[Line]]:
@@ -55,8 +55,8 @@ def statements(lines: list[Line]) -> list[list[Line]]:
 
 def sentences(lines: list[Line]) -> Iterator[tuple[str, int]]:
     """Each sentence of a run of lines, with the number of the line on which it starts."""
-    text = " ".join([line.text for line in lines])
-    line_ends = list(accumulate(len(line.text) + 1 for line in lines))
+    texts = spaced([line.text for line in lines])
+    text, line_ends = "".join(texts), list(accumulate(map(len, texts)))
     start = 0
     for mark in _END.finditer(text):
         end = mark.end()
