@@ -1,7 +1,9 @@
 """What every format is read into: paragraphs, headings and rows, as a reader sees them."""
 
+import re
 from typing import Literal, NamedTuple
 
+_GAP = re.compile(r" {0,2}\t| {3,}")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -12,6 +14,8 @@ class Line(NamedTuple):
     bold: bool = False
     escaped: bool = False
     """Its first word is text, even if it looks like a list marker."""
+    cells: tuple[str, ...] = ()
+    """Its pieces, if bars, tabs or wide gaps part it."""
 
 
 class Block:
@@ -68,12 +72,23 @@ def indent_of(line: str) -> int:
     return len(line[: len(line) - len(line.lstrip())].expandtabs(4))
 
 
+def cells_of(line: str) -> tuple[str, ...]:
+    line = line.strip()
+    if "|" in line:
+        pieces = line.removeprefix("|").removesuffix("|").split("|")
+    elif "\t" in line or "   " in line:
+        pieces = [piece for piece in _GAP.split(line) if piece.strip()]
+    else:
+        return ()
+    return tuple(" ".join(piece.split()) for piece in pieces) if len(pieces) > 1 else ()
+
+
 def plain_blocks(text: str) -> list[Block]:
     """The paragraphs of a text with no markup."""
     blocks = [Block([])]
     for number, line in enumerate(text.split("\n"), 1):
         if words := line.split():
-            blocks[-1].lines.append(Line(number, " ".join(words), indent_of(line)))
+            blocks[-1].lines.append(Line(number, " ".join(words), indent_of(line), cells=cells_of(line)))
         elif blocks[-1].lines:
             blocks.append(Block([]))
     return [block for block in blocks if block.lines]

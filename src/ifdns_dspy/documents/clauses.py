@@ -12,7 +12,7 @@ from ifdns_dspy.documents.quotations import mark_quotations
 __all__ = ["Clause", "in_parts", "outline", "split_clauses"]
 
 _MARKUP = re.compile(r"[#*_`~<>\[|\\&]")
-_LINE_END = re.compile(r"\r\n?")
+_LINE_END = re.compile("\r\n?|[\x0b\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\ufeff\u200b\u00ad\u2060]")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from html.parser import HTMLParser
 from typing import NamedTuple
 
-from ifdns_dspy.documents.blocks import Block, Line, indent_of, raised
+from ifdns_dspy.documents.blocks import Block, Line, cells_of, indent_of, raised
 from ifdns_dspy.documents.grid import Grid
 from ifdns_dspy.documents.limits import MAX_OPEN_TAGS
 from ifdns_dspy.documents.markers import marker_of, ordinal
@@ -109,7 +109,7 @@ class Page:
                 quoted=outer.quoted or tag in ("blockquote", "pre"),
                 raised=outer.raised or tag == "sup",
                 level=_HEADINGS.get(tag, outer.level),
-                indent=outer.indent + (4 if tag == "li" else 0),
+                indent=outer.indent + (4 if tag in ("ul", "ol") else 0),
             )
         )
 
@@ -140,7 +140,8 @@ class Page:
         if self._grid and self._grid.in_cell:
             self._grid.write(" ")
         elif self._current:
-            self._lines.append(self._current._replace(text=" ".join("".join(self._words).split())))
+            raw = "".join(self._words)
+            self._lines.append(self._current._replace(text=" ".join(raw.split()), cells=cells_of(raw)))
         self._current, self._words = None, []
 
     def _wrap(self, next_line: str) -> None:

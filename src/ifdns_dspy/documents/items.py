@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from ifdns_dspy.documents.blocks import Block, Line
 from ifdns_dspy.documents.markers import Place, is_bullet, is_decimal, marker_of, places
-from ifdns_dspy.documents.punctuation import ends_sentence, is_finished, needs_more
+from ifdns_dspy.documents.plain_tables import find_tables
+from ifdns_dspy.documents.punctuation import ends_sentence, is_capitalised, is_finished, needs_more
 
 _RULE = re.compile(r"([-=*_~])(?: ?\1){2,}+")
 _CITES = re.compile(r"(?:(?:section|paragraph|clause|rule|item|article)s?|\b(?:the|than|least|most))$", re.I)
@@ -25,10 +26,9 @@ def split_items(blocks: list[Block]) -> list[Block]:
             heading = _start_block(block.lines[0], block, used)
             heading.lines += block.lines[1:]
             found.append(heading if heading.text else block)
-        elif block.kind == "text":
-            found += _split_paragraph(block, used)
-        else:
-            found.append(block)
+            continue
+        for piece in find_tables(block):
+            found += _split_paragraph(piece, used) if piece.kind == "text" else [piece]
     return found
 
 
@@ -38,17 +38,15 @@ def _places_at(line: Line) -> list[Place]:
 
 
 def _split_paragraph(paragraph: Block, used: set[Place]) -> Iterator[Block]:
-    last_use = {place: index for index, line in enumerate(paragraph.lines) for place in _places_at(line)}
+    lines = paragraph.lines
     begun: dict[Place, int] = {}
     block: Block | None = None
-    for index, line in enumerate(paragraph.lines):
+    for line, after, has_next in zip(lines, [*lines[1:], None], _have_next(lines), strict=True):
         if _RULE.fullmatch(line.text):
             if block:
                 yield _underlined(block, line.text)
             block = None
-            continue
-        has_next = any(last_use.get(_step(place, 1), -1) > index for place in _places_at(line))
-        if block is None or _is_bold_line(block, line) or _starts_item(line, block, begun, has_next, used):
+        elif block is None or _is_at_title(block, line, after) or _starts_item(line, block, begun, has_next, used):
             if block:
                 yield block
             block = _start_block(line, paragraph, used)
@@ -56,10 +54,24 @@ def _split_paragraph(paragraph: Block, used: set[Place]) -> Iterator[Block]:
                 begun.update(dict.fromkeys(_places_at(line), line.indent))
         elif block.lines[0].text:
             block.lines.append(line)
-        else:
+        else:  # The marker had a line to itself.
             block.lines[0] = line._replace(indent=block.indent)
     if block:
         yield block
+
+
+def _have_next(lines: list[Line]) -> list[bool]:
+    """For each line, whether the next marker of its series follows before another lead-in."""
+    later: set[tuple[Place, int]] = set()
+    found = []
+    for line in reversed(lines):
+        here = [(place, line.indent if place.series == "-" else 0) for place in _places_at(line)]
+        found.append(any((_step(place, 1), indent) in later for place, indent in here))
+        later.update(here)
+        if line.text.endswith(":") and (not here or ". " in line.text[4:]):
+            later.clear()
+            found[-1] = False
+    return found[::-1]
 
 
 def _step(place: Place, by: int) -> Place:
@@ -73,12 +85,14 @@ def _underlined(block: Block, rule: str) -> Block:
     return block
 
 
-def _is_bold_line(block: Block, line: Line) -> bool:
-    """Whether a line in bold, which may be a heading, starts or ends before `line`."""
+def _is_at_title(block: Block, line: Line, after: Line | None) -> bool:
+    """Whether `line` is, or comes after, a line in bold or in capitals that may be a heading."""
     previous = block.lines[-1]
-    if line.bold:
-        return not previous.bold and ends_sentence(previous.text)
-    return previous.bold and len(block.lines) == 1 and not block.markers and line.text[0].isupper()
+    if ends_sentence(previous.text) and not previous.bold:
+        return line.bold or (after is not None and is_capitalised(line.text) and after.text[0].isupper())
+    if len(block.lines) > 1 or block.markers or line.bold or not line.text[0].isupper():
+        return False
+    return previous.bold or (is_capitalised(previous.text) and not is_capitalised(line.text))
 
 
 def _starts_item(line: Line, block: Block, begun: dict[Place, int], has_next: bool, used: set[Place]) -> bool:
@@ -88,11 +102,12 @@ def _starts_item(line: Line, block: Block, begun: dict[Place, int], has_next: bo
         return False
     if is_finished(previous) or not previous:
         return True
+    if _CITES.search(previous[-12:]) and marker.isascii():
+        return False
     if is_bullet(marker):
         is_capital = line.text[1:].lstrip()[:1].isupper() and not needs_more(previous)
-        return has_next or marker not in "-+–—" or is_capital or any(map(is_bullet, block.markers))
-    if _CITES.search(previous[-12:]):
-        return False
+        is_sibling = any(map(is_bullet, block.markers)) and line.indent <= block.indent + 1
+        return has_next or marker not in "-+–—" or is_capital or is_sibling
     indents = [begun[before] for place in places(marker) if (before := _step(place, -1)) in begun]
     if indents:
         return line.indent <= indents[0] + 1

@@ -1,10 +1,13 @@
 """From Markdown, with any HTML in it, to blocks. Lists are left as lines, for `items` to judge."""
 
 import re
+from bisect import bisect_right
 from functools import cache
+from itertools import groupby
 
-from markdown_it import MarkdownIt, rules_block
+from markdown_it import MarkdownIt, rules_block, rules_inline
 from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block.table import escapedSplit
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
@@ -43,9 +46,11 @@ def markdown_blocks(text: str) -> list[Block]:
 def _read_inline(inline: Token, page: Page) -> None:
     first = page.line
     indents = [indent_of(line) for line in inline.content.split("\n")]
+    line_starts = [end.end() for end in re.finditer("\n", inline.content)]
     for token in inline.children or []:
         if token.type in ("softbreak", "hardbreak"):
-            page.line += 1
+            # A code span or a link may have had line ends inside it.
+            page.line = first + bisect_right(line_starts, token.meta["end"]) if token.meta else page.line + 1
             page.break_line()
             page.indent = indents[min(page.line - first, len(indents) - 1)]
         elif token.type == "html_inline" and _is_html(token.content):
@@ -74,6 +79,8 @@ def _parser() -> MarkdownIt:
     parser.block.ruler.at("heading", _heading, {"alt": _INTERRUPTS})
     parser.block.ruler.at("html_block", _html_block, {"alt": _INTERRUPTS})
     parser.block.ruler.at("reference", _reference)
+    parser.block.ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
+    parser.inline.ruler.at("newline", _newline)
     parser.inline.ruler.before("strikethrough", "sign", _sign)
     return parser
 
@@ -112,6 +119,35 @@ def _reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Only an address makes a link's definition. "[Members]: free" is text."""
     is_link = re.match(r"\[[^\]^]+\]:\s*<?(?:\w+:|[./#]|\S+\.\w)", _line(state, start))
     return bool(is_link) and rules_block.reference(state, start, end, silent)
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A table ends at the first line with no bar, and a row with too many cells keeps the rest in its last."""
+    if not rules_block.table(state, start, end, True):
+        return False
+    if silent:
+        return True
+    first_token = len(state.tokens)
+    rules_block.table(
+        state, start, next((at for at in range(start + 2, end) if "|" not in _line(state, at)), end), False
+    )
+    for line, group in groupby((token for token in state.tokens[first_token:] if token.type == "inline"), _first_line):
+        cells = list(group)
+        extra = escapedSplit(_line(state, line).removeprefix("|"))[len(cells) :]
+        cells[-1].content = " | ".join([cells[-1].content, *(cell.strip() for cell in extra if cell.strip())])
+    return True
+
+
+def _first_line(token: Token) -> int:
+    return token.map[0] if token.map else 0
+
+
+def _newline(state: StateInline, silent: bool) -> bool:
+    """Note where in its paragraph each line ends."""
+    found = rules_inline.newline(state, silent)
+    if found and not silent:
+        state.tokens[-1].meta["end"] = state.pos
+    return found
 
 
 def _sign(state: StateInline, silent: bool) -> bool:

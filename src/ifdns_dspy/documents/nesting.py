@@ -7,7 +7,14 @@ from ifdns_dspy.documents.blocks import Block, Line
 from ifdns_dspy.documents.clause import Clause, Kind
 from ifdns_dspy.documents.limits import MAX_NESTING, MAX_SENTENCES
 from ifdns_dspy.documents.markers import Place, is_bullet, is_decimal, label_under, places
-from ifdns_dspy.documents.punctuation import ends_sentence, is_finished, needs_more, sentences, statements
+from ifdns_dspy.documents.punctuation import (
+    ends_sentence,
+    is_capitalised,
+    is_finished,
+    needs_more,
+    sentences,
+    statements,
+)
 from ifdns_dspy.errors import InputError
 
 # Headings that have no mark rank below Markdown's six levels.
@@ -242,7 +249,9 @@ def _looks_like_heading(line: Line, following: Block) -> bool:
     if line.bold:
         introduces = starts_list and (line.text.endswith(":") or needs_more(line.text))
         return not introduces and not line.text.endswith((".", "!", ";", ",")) and len(line.text) <= 120
-    stands_alone = following.lines[0].number > line.number + 1
+    stands_alone = following.lines[0].number > line.number + 1 or is_capitalised(line.text)
+    if line.text.endswith(":"):
+        return not starts_list and line.text.count(" ") < 3 and _is_title(line.text[:-1])
     is_text = starts_list or bool(following.level) or is_finished(following.text) or _is_title(following.text)
     return _is_title(line.text) and is_text and (stands_alone or starts_list)
 
@@ -253,4 +262,4 @@ def _is_title(text: str) -> bool:
         return False
     if is_finished(text) or needs_more(text) or re.search(r"[a-z]{2}[.!?] |: ?[$£€\d]", text):
         return False
-    return bool(_ASKS.match(text)) or not _STATES.search(text)
+    return bool(_ASKS.match(text)) or not _STATES.search(f"{text} ")

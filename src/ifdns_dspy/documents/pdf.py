@@ -4,7 +4,9 @@ import logging
 import re
 from collections import Counter
 from itertools import islice, pairwise
+from math import inf
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import pdfplumber
@@ -20,6 +22,7 @@ from ifdns_dspy.errors import InputError
 _PAGE_NUMBER = re.compile(r"[-– ]*\d{1,3}[-– ]*|\d+ ?(?:/|of) ?\d+|.*\bPage \d+(?: ?(?:/|of) ?\d+)?", re.I)
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}\d+$")
 _MARGIN = 0.12  # the share of a page's height, at each end, in which a header or footer may stand
+_EDGE = 50  # points from the edge, within which a lone page's margin holds only a header or footer
 
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())  # It warns of faults that do not touch the text.
 
@@ -61,23 +64,33 @@ def _read_pages(path: Path) -> list[_Page]:
 
 
 def _without_running_lines(pages: list[_Page]) -> list[list[Printed]]:
-    """Each page without its number, and without what most pages repeat at one place in their margins."""
+    """Each page without its header and footer, and without the entries of a table of contents."""
 
     def key(line: Printed, number: int) -> tuple[str, int]:
         return re.sub(rf"(?<![\d.,$£€]){number}(?![\d.,%])", "#", line.text), round(line.top / 3)
 
+    def is_running(line: Printed, number: int, page: _Page) -> bool:
+        is_repeated = repeats[key(line, number)] >= max(2, (len(pages) - 1) // 2)  # Odd and even pages may differ.
+        at_edge = len(pages) == 1 and min(line.top, page.height - line.bottom) < _EDGE and not is_finished(line.text)
+        return is_repeated or at_edge or bool(_PAGE_NUMBER.fullmatch(line.text))
+
     margins = [_in_margins(page) for page in pages]
     repeats = Counter(key(line, number) for number, lines in enumerate(margins, 1) for line in lines)
-    enough = max(2, (len(pages) - 1) // 2)  # Odd and even pages may differ, and the first may have none.
     bodies = []
     for number, (page, margin) in enumerate(zip(pages, margins, strict=True), 1):
-        running = [line for line in margin if repeats[key(line, number)] >= enough or _PAGE_NUMBER.fullmatch(line.text)]
+        running = {line for line in margin if is_running(line, number, page)}
         bodies.append([line for line in page.lines if line not in running and not _CONTENTS_ENTRY.search(line.text)])
     return bodies
 
 
 def _in_margins(page: _Page) -> list[Printed]:
-    return [line for line in page.lines if line.cells and not _MARGIN < line.top / page.height < 1 - _MARGIN]
+    """The lines near the top or bottom that a gap parts from the text, and that are no larger than it."""
+    lines = sorted(page.lines, key=lambda line: line.top)
+    usual = median([line.size for line in lines if line.cells] or [0])
+    gaps = [at for at in range(1, len(lines)) if lines[at].top - lines[at - 1].bottom > usual]
+    start = max((at for at in gaps if lines[at - 1].top < _MARGIN * page.height), default=0)
+    stop = min((at for at in gaps if lines[at].top > (1 - _MARGIN) * page.height), default=len(lines))
+    return [line for line in lines[:start] + lines[max(start, stop) :] if line.cells and line.size <= 1.15 * usual]
 
 
 def _columns(pages: list[list[Printed]]) -> list[_Column]:
@@ -91,10 +104,10 @@ def _columns(pages: list[list[Printed]]) -> list[_Column]:
             runs[-1][1].append(line)
     lefts: dict[int, float] = {}
     for place, lines in runs:
-        lefts[place] = min(lefts.get(place, lines[0].left), *(line.left for line in lines))
+        lefts[place] = min([lefts.get(place, inf), *(line.left for line in lines if line.cells)])
     columns = []
     for (place, lines), following in zip(runs, [*runs[1:], (0, [])], strict=False):
-        bound = lefts[following[0]] if following[0] else float("inf")  # A title may span the next column too.
+        bound = lefts[following[0]] if following[0] else inf  # A title may span the next column too.
         rights = [line.right for line in lines if line.right < bound and line.cells]
         columns.append(_Column(lines, lefts[place], max(rights, default=0)))
     return columns
@@ -125,7 +138,7 @@ class _Layout:
             elif _is_row(line) and any(len(other.cells) == len(line.cells) and _is_row(other) for other in neighbours):
                 self._add_rows((line.cells,), goes_on=True)
             else:
-                self._add_line(line, indent=min(round((line.left - column.left) / (self._size / 2)), 80))
+                self._add_line(line, indent=min(int((line.left - column.left) / (self._size / 2)), 80))
             self._previous, self._right = line, column.right
 
     def _add_rows(self, rows: tuple[tuple[str, ...], ...], goes_on: bool) -> None:
@@ -133,7 +146,11 @@ class _Layout:
         if not (goes_on and self.blocks and len(self.blocks[-1].cells) == len(rows[0])):
             self._header = rows[0]
             self.blocks.append(Block([Line(0, "")], "header", cells=self._header))
-        self.blocks += [Block([Line(0, "")], "row", cells=row) for row in rows if row != self._header]
+        body = [row for row in rows if row != self._header]
+        if goes_on and body and self.blocks[-1].kind == "row" and _is_rest_of_row(body[0]):
+            halves = zip(self.blocks[-1].cells, body.pop(0), strict=True)
+            self.blocks[-1].cells = tuple(joined([start, rest]).strip() for start, rest in halves)
+        self.blocks += [Block([Line(0, "")], "row", cells=row) for row in body]
 
     def _add_line(self, line: Printed, indent: int) -> None:
         if not self._goes_on(line):
@@ -163,6 +180,11 @@ class _Layout:
             return False
         first_word = len(line.text.partition(" ")[0]) + 2
         return above.right + 1.25 * first_word * (line.right - line.left) / len(line.text) > self._right
+
+
+def _is_rest_of_row(cells: tuple[str, ...]) -> bool:
+    """Whether the first row on a page is the end of one that the page break cut."""
+    return not all(cells) and all(cell[0].islower() for cell in cells if cell)
 
 
 def _is_row(line: Printed) -> bool:

@@ -39,7 +39,7 @@ def read_page(page: Any) -> list[Printed]:
         raise InputError(f"page {page.page_number} has more drawn lines than the limit of {_MOST_STROKES:,}")
     chars = _shown_chars(page)
     _refuse_scan(page, chars)
-    tables = [table for table in page.find_tables() if len(table.rows) > 1 and len(table.columns) > 1]
+    tables = [table for table in page.find_tables() if len(table.columns) > 1]
     within: dict[int, list[Any]] = {}
     runs = []
     for index, group in groupby(chars, lambda char: _holder(char, [table.bbox for table in tables])):
@@ -73,7 +73,8 @@ def _shown_chars(page: Any) -> list[Any]:
     heights = [stroke[0] for stroke in strokes]
 
     def is_struck(char: Any) -> bool:
-        low, high = char["top"] + 0.25 * char["height"], char["top"] + 0.68 * char["height"]
+        baseline = char["bottom"] - (char["matrix"][5] - char["y0"])
+        low, high = baseline - 0.55 * char["height"], baseline - 0.12 * char["height"]
         middle = (char["x0"] + char["x1"]) / 2
         return any(x0 <= middle <= x1 for _, x0, x1 in strokes[bisect_left(heights, low) : bisect_right(heights, high)])
 
