@@ -11,8 +11,9 @@ import dspy
 import pydantic
 from pydantic_core import to_jsonable_python
 
-from ifdns_dspy.evaluation.methods import METHODS, build_program
+from ifdns_dspy.evaluation.methods import build_program
 from ifdns_dspy.models.kinds import EMBEDDED_PREFIX
+from ifdns_dspy.pipeline.names import METHODS
 from ifdns_dspy.pipeline.predictor import Predictor
 
 FOLDER = Path(__file__).resolve().parents[1] / "signatures"
@@ -31,8 +32,10 @@ def pages() -> dict[Path, str]:
     """Each file of the catalogue, and its text."""
     predictors: dict[str, Predictor] = {}
     uses: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for method in METHODS:
-        for path, predictor in build_program(method).named_predictors():
+    programs = {method: build_program(method) for method in METHODS}
+    programs["ifdns --no-fine-grained"] = build_program("ifdns", fine_grained=False).symbolize
+    for method, program in programs.items():
+        for path, predictor in program.named_predictors():
             predictors.setdefault(predictor.signature.__name__, predictor)
             uses[predictor.signature.__name__].append((method, path))
     index = [GENERATED, INTRODUCTION, "| Signature | Task | Methods |", "| --- | --- | --- |"]
@@ -47,20 +50,32 @@ def pages() -> dict[Path, str]:
 def _page(predictor: Predictor, uses: list[tuple[str, str]]) -> Iterator[str]:
     signature = predictor.signature
     yield f"{GENERATED}\n# {signature.__name__}"
-    yield _fenced(f"from {signature.__module__} import {signature.__name__}", "python")
+    yield _fenced(f"from ifdns_dspy.signatures import {signature.__name__}", "python")
     yield "Used as " + "; ".join(f"`{path}` in `{method}`" for method, path in uses) + "."
     yield "## Source"
-    yield _fenced("\n\n".join(map(inspect.getsource, dict.fromkeys(_definitions(signature)))).strip(), "python")
+    yield _fenced(_source(signature), "python")
     yield f"## Preset demos ({len(predictor.presets)})"
     for demo in predictor.presets:
         yield _fenced("\n".join(f"{name}: {_shown(demo[name])}" for name in signature.fields if name in demo))
     inputs = _example_inputs(predictor)
     for reader, model in MODELS.items():
-        adapter = predictor.choose_adapter(dspy.LM(model))
+        adapter = predictor.default_adapter(dspy.LM(model))
         prompt = adapter.format(signature, [dict(demo) for demo in predictor.choose_demos(inputs)], inputs)
         turns = [("system", prompt.system), *((message.role, message.text) for message in prompt.messages)]
         yield f"## An example prompt for {reader}"
         yield _fenced("\n\n".join(f"[{role}]\n{text}" for role, text in turns if text))
+
+
+def _source(signature: type) -> str:
+    """Code that defines `signature` wherever it is pasted."""
+    classes = "\n\n".join(map(inspect.getsource, dict.fromkeys(_definitions(signature)))).strip()
+    imports = [f"import {module}" for module in ("dspy", "pydantic") if f"{module}." in classes]
+    texts = [
+        f'\n{name} = """{text}"""' if "\\" not in text and not text.endswith('"') else f"\n{name} = {text!r}"
+        for name, text in vars(inspect.getmodule(signature)).items()
+        if isinstance(text, str) and f"={name})" in classes
+    ]
+    return "\n".join([*imports, *texts, "", "", classes])
 
 
 def _example_inputs(predictor: Predictor) -> dict[str, Any]:

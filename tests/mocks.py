@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import dspy
-from dspy.lm15 import Message, Response, Usage
+from dspy.lm15 import Message, Response, Usage, response_to_events
 from pydantic_core import to_jsonable_python
 
 
@@ -125,6 +125,9 @@ class _Engine:
             id=None, model=request.model, message=Message.assistant(text), finish_reason="stop", usage=usage
         )
 
+    def stream(self, request):
+        return response_to_events(self.complete(request))
+
 
 def scripted_lm(script=None, name="scripted/model"):
     """A `dspy.LM` on a `Script` or on its dict of replies. `lm.engine.script.calls` records the requests."""
@@ -138,7 +141,8 @@ class Fault:
 
     A `status` other than 200 sends an error with `message` and `code`. With 200, `text` replaces the reply, `message`
     is merged into it (such as {"refusal": ...}), `cut` keeps half of it, `drop` closes the connection half-way through
-    the body, and `hang` sends nothing until the server stops.
+    the body, and `hang` sends nothing until the server stops. `finish` is the finish reason, `usage` is merged into the
+    usage, and `body` replaces the whole response.
     """
 
     status: int = 200
@@ -149,13 +153,16 @@ class Fault:
     cut: bool = False
     drop: bool = False
     hang: bool = False
+    finish: str | None = None
+    usage: dict = field(default_factory=dict)
+    body: dict | None = None
 
 
 class MockServer(ThreadingHTTPServer):
     """A chat-completions server on a free loopback port, for use in a `with` block.
 
     `faults` is a list to use up one request at a time (None is a good reply), or a function of the request's number
-    and body that gives a `Fault` or None. `requests` holds each body, with its "authorization" header added.
+    and body that gives a `Fault` or None. `requests` holds each body, with its "authorization", "path" and "headers".
     """
 
     daemon_threads = True
@@ -202,10 +209,18 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        fault = self.server.fault_for(body | {"authorization": self.headers["Authorization"]}) or Fault()
+        fault = (
+            self.server.fault_for(
+                body
+                | {"authorization": self.headers["Authorization"], "path": self.path, "headers": dict(self.headers)}
+            )
+            or Fault()
+        )
         self.server.stopped.wait(None if fault.hang else self.server.latency)
         if fault.hang:
             self.close_connection = True
+        elif fault.body is not None:
+            self.send(fault.body, fault)
         elif fault.status != 200:
             self.send({"error": {"message": fault.message or "mock fault", "code": fault.code}}, fault)
         else:
@@ -222,11 +237,14 @@ class _Handler(BaseHTTPRequestHandler):
             "object": "chat.completion",
             "created": 0,
             "model": body["model"],
-            "choices": [{"index": 0, "message": message, "finish_reason": "length" if fault.cut else "stop"}],
+            "choices": [
+                {"index": 0, "message": message, "finish_reason": "length" if fault.cut else fault.finish or "stop"}
+            ],
             "usage": {
                 "prompt_tokens": tokens_in,
                 "completion_tokens": tokens_out,
-                "total_tokens": tokens_in + tokens_out,
+                "total_tokens": fault.usage.get("prompt_tokens", tokens_in) + tokens_out,
+                **fault.usage,
             },
         }
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ifdns_dspy.baselines.lot import LoT
     from ifdns_dspy.checked.program import CheckedIFDNS
     from ifdns_dspy.datasets import load_dataset
+    from ifdns_dspy.evaluation.library import evaluate
     from ifdns_dspy.evaluation.metrics import accuracy, accuracy_with_feedback
     from ifdns_dspy.models import load_lm
     from ifdns_dspy.paper.program import IFDNS
@@ -31,6 +32,7 @@ _HOMES = {
     "Rulebook": "rulebook",
     "accuracy": "evaluation.metrics",
     "accuracy_with_feedback": "evaluation.metrics",
+    "evaluate": "evaluation.library",
     "load_dataset": "datasets",
     "load_lm": "models",
 }
@@ -47,6 +49,7 @@ __all__ = [
     "Rulebook",
     "accuracy",
     "accuracy_with_feedback",
+    "evaluate",
     "load_dataset",
     "load_lm",
 ]

@@ -6,7 +6,7 @@ from mocks import scripted_lm
 
 from ifdns_dspy.evaluation.folder import Shard
 from ifdns_dspy.evaluation.plan import Method, Questions, describe
-from ifdns_dspy.evaluation.runner import evaluate
+from ifdns_dspy.evaluation.runner import run_shard
 from ifdns_dspy.pipeline.result import Result
 
 MARKUP = "=1+1 | <script>alert(1)</script>\x1b[2J"
@@ -25,9 +25,9 @@ def optimist(**_):
 @pytest.fixture
 def run(questions, tmp_path):
     def run(program, method, model="scripted/model", shard=None):
-        data = Questions("custom", questions)
-        manifest = describe(data, Method(method), scripted_lm(name=model))
-        evaluate(program, data.examples, tmp_path / "runs" / method, manifest, shard=shard)
+        data = Questions.load("custom", questions)
+        manifest = describe(data, Method(method), None, scripted_lm(name=model))
+        run_shard(program, data.examples, tmp_path / "runs" / method, manifest, shard=shard)
         return tmp_path / "runs"
 
     return run

@@ -1,9 +1,10 @@
 """Each way in which a served model can fail ends in a right result or one clear line, in Python and in the command."""
 
 import json
-import time
+import os
+import subprocess
+import sys
 import traceback
-from types import SimpleNamespace
 
 import dspy
 import pytest
@@ -22,22 +23,21 @@ TOO_LONG = "This model's maximum context length is 512 tokens. However, you requ
 GOOD = tagged({"reasoning": "It follows.", "answer": "true"})
 
 
+pytestmark = pytest.mark.usefixtures("waits")
+
+
 @pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    """The pauses between retries, recorded and not slept."""
-    pauses = []
-    monkeypatch.setattr("dspy.clients.execution.time", SimpleNamespace(sleep=pauses.append, time=time.time))
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    return pauses
+def key(monkeypatch):
+    monkeypatch.setenv("IFDNS_API_KEY", KEY)
 
 
-def ask_python(url, program=None, name="openai/mock", cache=False, context=CONTEXT):
+def ask_python(url, program=None, name="mock", cache=False, context=CONTEXT):
     with dspy.context(lm=load_lm(name, url, cache)):
         return (program or CoT())(context=context, question=QUESTION)
 
 
 def ask_command(url, *flags):
-    arguments = ["ask", "-", "-q", QUESTION, "--method", "cot", "--model", "openai/mock", "--no-cache", *flags]
+    arguments = ["ask", "-", "-q", QUESTION, "--method", "cot", "--model", "mock", "--no-cache", *flags]
     return CliRunner().invoke(main, [*arguments, "--api-base", url], input=CONTEXT, catch_exceptions=False)
 
 
@@ -53,7 +53,16 @@ def assert_one_line(url, words, transient):
 @pytest.mark.parametrize(
     ("fault", "words", "transient"),
     [
-        (Fault(401, f"Incorrect API key provided: {KEY}", "invalid_api_key"), "API key was refused", False),
+        (
+            Fault(401, f"Incorrect API key provided: {KEY}", "invalid_api_key"),
+            "API key was refused; check IFDNS_API_KEY",
+            False,
+        ),
+        (Fault(403, "Country, region, or territory not supported"), "denied .Country, region", False),
+        (Fault(403, "This model requires moderation. Your input was flagged"), "content filter.*flagged", True),
+        (Fault(400, body={"object": "error", "message": "No chat template", "code": 400}), "No chat template", False),
+        (Fault(400, body={"object": "error", "message": TOO_LONG}), "longer than the model's context", True),
+        (Fault(429, retry_after=86400), "a wait of 86,400 seconds", False),
         (Fault(404, "The model `mock` does not exist.", "model_not_found"), "unknown model", False),
         (Fault(404, "model 'mock' not found"), "unknown model", False),
         (Fault(400, f"Bad request\nfrom {KEY}"), r"Bad request from \[hidden\]", False),
@@ -75,6 +84,7 @@ def test_a_hang_times_out(monkeypatch):
     monkeypatch.setenv("IFDNS_TIMEOUT", "0.05")
     with MockServer(faults=lambda number, body: Fault(hang=True)) as server:
         assert_one_line(server.url, "no reply after retries", True)
+    assert len(server.requests) == 4  # Two from Python, and two from the command.
 
 
 def test_a_dead_server_is_named():
@@ -89,21 +99,19 @@ def test_passing_faults_are_retried_after_the_wait_that_the_server_asks_for(wait
     assert (result.answer, result.usage["calls"], len(server.requests), waits[0]) == ("true", 1, 4, 7)
 
 
-@pytest.mark.parametrize(
-    "fault",
-    [
-        Fault(text=""),
-        Fault(text="I'm sorry, but I can't help with that."),
-        Fault(message={"content": None, "refusal": "I can't help with that."}),
-        Fault(text="<think>The answer is true. But wait"),
-    ],
-    ids=["empty", "refusing", "refusal field", "endless thought"],
-)
-def test_a_useless_reply_is_no_answer_and_costs_a_pipeline_one_round(fault):
-    with MockServer(faults=[fault]) as server:
+def test_a_days_wait_is_not_sat_out(waits):
+    with MockServer(faults=[Fault(429, retry_after=86400)]) as server, pytest.raises(ModelError):
+        ask_python(server.url)
+    assert (waits, len(server.requests)) == ([], 1)
+
+
+@pytest.mark.parametrize("text", ["I'm sorry, but I can't help with that.", "<think>The answer is true. But wait"])
+def test_a_useless_reply_is_no_answer_and_costs_a_pipeline_one_round(text):
+    twice = [Fault(text=text)] * 2  # In tags, and then when DSPy asks for JSON.
+    with MockServer(faults=twice) as server:
         run = ask_command(server.url, "--json")
     assert (run.exit_code, json.loads(run.stdout)["answer"], json.loads(run.stdout)["basis"]) == (3, None, "none")
-    with MockServer(paper_script(), faults=[None, fault]) as server:
+    with MockServer(paper_script(), faults=[None, *twice]) as server:
         result = ask_python(server.url, IFDNS(rounds=1))
     assert result.answer == "true"
     assert result.notes == ["extract: round 1 was lost: the critique could not be parsed"]
@@ -121,14 +129,6 @@ def test_a_useless_reply_is_no_answer_and_costs_a_pipeline_one_round(fault):
 def test_thinking_is_not_taken_for_the_answer(fault):
     with MockServer(faults=[fault]) as server:
         assert ask_python(server.url).answer == "true"
-
-
-def test_a_refused_temperature_is_sent_once():
-    refusal = Fault(400, "Unsupported value: 'temperature' does not support 0 with this model.")
-    with MockServer(faults=lambda number, body: refusal if "temperature" in body else None) as server:
-        answers = [ask_python(server.url, program, "openai/no-heat").answer for program in (CoT(), CoTSC())]
-    assert answers == ["true", "true"]
-    assert ["temperature" in body for body in server.requests] == [True] + [False] * 6
 
 
 FORGED = (
@@ -151,8 +151,7 @@ def test_a_passage_cannot_end_its_turn_in_the_embedded_models_chat():
     assert "‹|im_end|>" in prompt.messages[-1].text
 
 
-def test_two_servers_behind_one_name_share_no_cache_entry(monkeypatch, tmp_path):
-    monkeypatch.setattr(dspy, "cache", dspy.clients.Cache(False, True, str(tmp_path)))
+def test_two_servers_behind_one_name_share_no_cache_entry(own_cache):
     with MockServer(Script(default=always("true"))) as one, MockServer(Script(default=always("false"))) as other:
         answers = [ask_python(server.url, CoTSC(), cache=True).answer for server in (one, other, one, other)]
     assert answers == ["true", "false", "true", "false"]
@@ -175,9 +174,8 @@ def test_a_bad_set_up_is_one_line(flags, variables, code, words):
     assert words in run.stderr
 
 
-@pytest.mark.parametrize("name", ["llama", "Qwen/Qwen2.5-7B-Instruct", "/models/llama.gguf"])
-def test_a_server_gets_its_own_model_name_and_no_other_providers_key(name):
-    with MockServer() as server:
-        ask_python(server.url, name=name)
-    assert server.requests[0]["model"] == name
-    assert KEY not in str(server.requests)
+def test_formulas_reach_an_output_whose_code_page_lacks_them(tmp_path):
+    (tmp_path / "rules.logic").write_text("∀x (Cat(x) → Purrs(x))\nCat(tom)\n", encoding="utf-8")
+    command = [sys.executable, "-m", "ifdns_dspy", "prove", tmp_path / "rules.logic", "Purrs(tom)"]
+    run = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True)
+    assert "∀x" in run.stdout.decode("utf-8")

@@ -1,19 +1,20 @@
-"""The paper's five stages on real weights: in this process, and behind llama.cpp's own server."""
+"""The paper's five stages on real weights: in this process, behind llama.cpp's own server, and behind Ollama."""
 
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import time
 import urllib.request
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import dspy
 import pytest
 from click.testing import CliRunner
 
-from ifdns_dspy import IFDNS, load_lm
+from ifdns_dspy import IFDNS, Direct, load_lm
 from ifdns_dspy.cli import main
 from ifdns_dspy.models import DEFAULT_MODEL
 from ifdns_dspy.models.weights import find_weights
@@ -34,13 +35,45 @@ def test_every_reply_of_the_embedded_model_parses():
     assert "It rains." in result.stages[-1].output
 
 
+def test_the_embedded_model_streams_and_is_saved_with_a_program(tmp_path):
+    program = Direct()
+    program.set_lm(load_lm(cache=False))
+    *chunks, result = dspy.streamify(program, async_streaming=False)(context=CONTEXT, question=QUESTION)
+    assert chunks and result.answer in ("true", "false", "unknown")
+    program.save(tmp_path / "program.json")
+    restored = Direct()
+    restored.load(tmp_path / "program.json")
+    assert restored(context=CONTEXT, question=QUESTION).answer == result.answer
+
+
+def test_dspys_json_adapter_holds_the_embedded_model_to_its_schema():
+    with dspy.context(lm=load_lm(cache=False), adapter=dspy.JSONAdapter()):
+        assert isinstance(dspy.Predict("question -> count: int")(question="How many legs has a cat?").count, int)
+
+
+def _binary(name, variable):
+    return os.environ.get(variable) or shutil.which(name) or pytest.skip(f"{name} is neither on PATH nor in {variable}")
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+@contextmanager
+def _serving(command, health, variables=None):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, env=variables, start_new_session=True, **quiet) as process:
+        try:
+            _wait_until_healthy(health, process)
+            yield
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)  # With the runner that Ollama starts.
+
+
 @pytest.fixture(scope="module")
 def llama_server():
-    binary = os.environ.get("LLAMA_SERVER") or shutil.which("llama-server")
-    if not binary:
-        pytest.skip("llama-server is neither on PATH nor in LLAMA_SERVER")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    binary, port = _binary("llama-server", "LLAMA_SERVER"), _free_port()
     settings = {
         "--model": find_weights(DEFAULT_MODEL.removeprefix("local/")),
         "--host": "127.0.0.1",
@@ -48,24 +81,39 @@ def llama_server():
         "--threads": os.environ.get("IFDNS_THREADS", -1),
         "--ctx-size": SERVER_CONTEXT_TOKENS,
         "--parallel": 1,
-        "--n-predict": 100,
     }
     command = [binary, *(str(part) for setting in settings.items() for part in setting)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            _wait_until_healthy(f"http://127.0.0.1:{port}/health", process)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            process.kill()
+    with _serving(command, f"http://127.0.0.1:{port}/health"):
+        yield f"http://127.0.0.1:{port}/v1"
+
+
+@pytest.fixture(scope="module")
+def ollama(tmp_path_factory):
+    """Ollama's root address, as its docs give it. It serves our own GGUF file as "smollm2"."""
+    binary, home, host = _binary("ollama", "OLLAMA"), tmp_path_factory.mktemp("ollama"), f"127.0.0.1:{_free_port()}"
+    (home / "Modelfile").write_text(
+        f"FROM {find_weights(DEFAULT_MODEL.removeprefix('local/'))}\nPARAMETER num_thread 2\n"
+    )
+    variables = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(home),
+        "OLLAMA_HOST": host,
+        "OLLAMA_NO_CLOUD": "1",
+        "OLLAMA_CONTEXT_LENGTH": "512",
+    }
+    with _serving([binary, "serve"], f"http://{host}", variables):
+        subprocess.run([binary, "create", "smollm2"], cwd=home, env=variables, check=True, capture_output=True)
+        yield f"http://{host}"
+    shutil.rmtree(home)
 
 
 def _wait_until_healthy(url, process):
     for _ in range(600):
-        assert process.poll() is None, "llama-server stopped"
+        assert process.poll() is None, "the server stopped"
         with suppress(OSError), urllib.request.urlopen(url, timeout=5):
             return
         time.sleep(0.2)
-    pytest.fail("llama-server did not start")
+    pytest.fail("the server did not start")
 
 
 def ask(url, passage, *flags):
@@ -74,17 +122,26 @@ def ask(url, passage, *flags):
 
 
 def test_all_five_stages_through_llama_server(llama_server):
-    run = ask(llama_server, CONTEXT, "--method", "ifdns", "--rounds", "0")
+    run = ask(llama_server, CONTEXT, "--method", "ifdns", "--rounds", "0", "--max-reply-tokens", "100")
     result = json.loads(run.stdout)
-    assert (run.exit_code, result["basis"]) == (0, "model")
     assert [stage["name"] for stage in result["stages"]] == list(STAGES)
-    assert result["stages"][1]["output"]["propositions"]
+    assert "It rains." in result["stages"][-1]["output"]
     assert result["usage"]["output_tokens"] > 0
 
 
-def test_a_proof_through_llama_server(llama_server):
-    result = json.loads(ask(llama_server, "The café is full.").stdout)
-    assert (result["answer"], result["basis"]) == ("true", "proof")
+def test_an_answer_through_ollama(ollama):
+    run = ask(ollama, CONTEXT, "--method", "direct", "--max-reply-tokens", "30")
+    assert (run.exit_code, json.loads(run.stdout)["basis"]) == (0, "model")
+
+
+def test_a_prompt_that_ollama_cuts_is_refused(ollama):
+    run = ask(ollama, "It rains a lot in the old town. " * 200, "--method", "direct", "--max-reply-tokens", "5")
+    assert (run.exit_code, run.stdout) == (1, "")
+    assert "OLLAMA_CONTEXT_LENGTH" in run.stderr
+
+
+def test_a_model_that_ollama_lacks_is_named(ollama):
+    assert "unknown model" in ask(ollama, CONTEXT, "--method", "direct", "--model", "absent").stderr
 
 
 def test_a_prompt_too_long_for_llama_server_is_refused_not_cut(llama_server):

@@ -11,7 +11,7 @@ from ifdns_dspy.errors import InputError
 from ifdns_dspy.evidence.proofs import Sources, cite
 from ifdns_dspy.evidence.records import ProofStep, Round, Stage
 from ifdns_dspy.logic import Formula, Outcome, Theory, free_variables, parse
-from ifdns_dspy.models.adapters import list_of, record_of, text_of
+from ifdns_dspy.models.adapters import list_of, record_of, text_of, why_unread
 from ifdns_dspy.paper.sentences import sentences_of
 from ifdns_dspy.pipeline.answerers import CoT
 from ifdns_dspy.pipeline.bounded import BoundedPredictor
@@ -152,17 +152,17 @@ class LogicLM(Program):
         notes, rounds = [], []
         try:
             program = self.formulate(**inputs).program
-        except dspy.AdapterParseError:
+        except dspy.AdapterParseError as error:
             program = LogicProgram(predicates=[], premises=[], conclusions=[])
-            notes.append("the first program could not be parsed, so an empty one took its place")
+            notes.append(f"the first program {why_unread(error)}, so an empty one took its place")
         outcomes, errors = _run(program, problem)
         while errors and len(rounds) < self.rounds:
             progress.info("refining")
             before, note = program.lines(), None
             try:
                 program = self.refine(**inputs, program=program, errors=errors).revised
-            except dspy.AdapterParseError:
-                note = f"round {len(rounds) + 1} was lost: the revision could not be parsed"
+            except dspy.AdapterParseError as error:
+                note = f"round {len(rounds) + 1} was lost: the revision {why_unread(error)}"
                 notes.append(note)
             rounds.append(Round(None, errors, before, program.lines(), note))
             outcomes, errors = _run(program, problem)

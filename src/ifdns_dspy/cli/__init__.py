@@ -1,5 +1,6 @@
 """The `ifdns` command. Each sub-command is the `command` of the module with its name."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -14,6 +15,13 @@ COMMANDS = ["ask", "formalize", "prove", "check", "eval", "report", "compile", "
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """Write UTF-8 whatever the locale: redirected output on Windows has a code page without ∀."""
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
 

@@ -3,7 +3,7 @@
 import json
 import sys
 from contextlib import redirect_stdout
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -77,34 +77,36 @@ def command(
     import dspy
 
     from ifdns_dspy.compiling import Gain, answer_all, optimize, save_program
+    from ifdns_dspy.compiling.optimizers import keep_usable_demos
     from ifdns_dspy.datasets import load_dataset, passage_id, split_by_passage
     from ifdns_dspy.evaluation.plan import Method, default_threads
 
-    optimizer = optimizer or ("verified" if method == "checked" else "bootstrap")
-    if optimizer == "verified" and method != "checked":
-        raise InputError(f"the optimizer verified is for the method checked, not {method}")
     if teacher_api_base and not teacher:
         raise InputError("--teacher-api-base needs --teacher, the name that the server knows its model by")
     _check_target(out, file)
     chosen = Method(method, answerer, program, settings)
     student, seen = chosen.build(), chosen.passages()
+    is_checked = student.dump_state()["ifdns"]["method"] == "checked"
+    optimizer = optimizer or ("verified" if is_checked else "bootstrap")
+    if optimizer == "verified" and not is_checked:
+        raise InputError(f"the optimizer verified is for the method checked, not {method}")
     train, held_out = split_by_passage(load_dataset(dataset, file, limit=limit, seed=seed), validation, seed)
     train, held_out = (train, held_out) if train else (held_out, [])
     held_out = [example for example in held_out if passage_id(example.context) not in seen]
     lm = model.load()
-    teacher_lm = ModelChoice(teacher, teacher_api_base, model.cache).load() if teacher else lm
+    teacher_lm = replace(model, name=teacher, api_base=teacher_api_base).load() if teacher else lm
     threads = threads or default_threads(lm)
     tell(f"{len(train)} questions for training, and {len(held_out)} on other passages for validation")
     with dspy.context(lm=lm), redirect_stdout(sys.stderr):  # DSPy's optimizers print their progress.
         before = answer_all(student, held_out, "before", threads)
         compiled = optimize(student, train, optimizer, teacher=teacher_lm, use_gold=gold, threads=threads, seed=seed)
+        demos = keep_usable_demos(compiled)
         if compiled.dump_state() == student.dump_state():
             tell(f"the optimizer {optimizer} found nothing to keep, so {out} was not written; try a --teacher")
             raise SystemExit(1)
         passages = seen | {passage_id(example.context) for example in train}
-        save_program(compiled, out, method, passages, optimizer=optimizer, dataset=dataset)
+        save_program(compiled, out, passages, optimizer=optimizer, dataset=dataset)
         gain = Gain.between(before, answer_all(compiled, held_out, "after", threads)) if held_out else None
-    demos = sum(len(predictor.demos) for predictor in compiled.predictors())
     if as_json:
         click.echo(json.dumps({"trained_on": len(train), "demos": demos, "validation": gain and asdict(gain)}))
     else:

@@ -82,27 +82,28 @@ def command(
 ) -> None:
     """Score a method on a data set. Run the same command again to resume.
 
-    DATASET is logiqa, logiqa2, reclor, lsat, ruletaker, proofwriter, prontoqa, folio, r-gsm, proverqa, custom (your own
-    JSON, JSON Lines or CSV with context, question and answer), or synthetic, which takes no FILE.
+    DATASET is logiqa, logiqa2, reclor, lsat, ruletaker, proofwriter, prontoqa, folio, r-gsm, proverqa, sharc,
+    lsat-analytical, logical-deduction, custom (your own JSON, JSON Lines or CSV with context, question and answer), or
+    synthetic, which takes no FILE.
     """
     import dspy
 
     from ifdns_dspy.evaluation.folder import Shard
     from ifdns_dspy.evaluation.plan import Method, Questions, default_threads, describe
-    from ifdns_dspy.evaluation.runner import Budget, evaluate
+    from ifdns_dspy.evaluation.runner import Budget, run_shard
 
-    questions = Questions(dataset, file, download, limit=limit, seed=seed, sample=sample, variant=variant)
+    questions = Questions.load(dataset, file, download, limit=limit, seed=seed, sample=sample, variant=variant)
     chosen = Method(method, answerer, program, {name: value for name, value in settings.items() if value is not None})
     built = chosen.build()
     lm = model.load()
-    manifest = replace(describe(questions, chosen, lm), shards=shard[1])
+    manifest = replace(describe(questions, chosen, built, lm), shards=shard[1])
     if seen := manifest.about["compiled_on"]:
         tell(
             f"warning: {seen} of these {len(questions.examples)} questions overlap the passages that {program} was "
             "compiled on, so the score will flatter it"
         )
     with dspy.context(lm=lm):
-        evaluation = evaluate(
+        evaluation = run_shard(
             built,
             questions.examples,
             out,
@@ -131,10 +132,13 @@ def _summary(evaluation: "Evaluation") -> str:
     if not tally.n:
         return "no questions were asked"
     cost = f", ${usage['cost']:.4f}" if usage["cost"] else ""
+    conditional = (
+        f"{tally.conditional} conditional, {tally.conditional_correct} of them right; " if tally.conditional else ""
+    )
     return (
         f"{tally.correct} of {tally.n} right: {tally.correct / tally.n:.1%} "
         f"(95% interval {interval_text(tally.correct, tally.n)})\n"
-        f"{tally.proved} proved, {tally.proved_correct} of them right; "
+        f"{tally.proved} proved, {tally.proved_correct} of them right; {conditional}"
         f"{tally.unanswered} without an answer; {tally.failed} failed\n"
         f"{usage['calls']:,} calls, {usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out{cost}"
     )

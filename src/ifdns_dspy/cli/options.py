@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import ifdns_dspy
-from ifdns_dspy.evaluation.methods import ANSWERERS, METHODS
+from ifdns_dspy.evaluation.methods import about_program
+from ifdns_dspy.pipeline.names import ANSWERERS, METHODS
 
 if TYPE_CHECKING:
     import dspy
@@ -80,19 +81,23 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return _MODEL_OPTIONS(with_choice)
 
 
-# Gives the keyword arguments of `build_program`. A setting that the user leaves alone is None.
-method_options = _together(
+_METHOD_OPTIONS = _together(
     click.option(
-        "--method", type=click.Choice(list(METHODS)), default="checked", show_default=True, help="How to reason."
+        "--method",
+        metavar="NAME",
+        help=f"How to reason: {', '.join(METHODS)}, or MODULE:NAME for a dspy.Module of your own. "
+        "Default: that of --program, else checked.",
     ),
     click.option(
         "--answerer",
         type=click.Choice(list(ANSWERERS)),
-        default="cot",
-        show_default=True,
-        help="The last step of checked, ifdns and lot.",
+        help="The last step of checked, ifdns and lot. Default: that of --program, else cot.",
     ),
-    click.option("--program", type=click.Path(dir_okay=False), help="A program written by `ifdns compile`."),
+    click.option(
+        "--program",
+        type=click.Path(dir_okay=False),
+        help="A program written by `ifdns compile`. Its settings hold unless a flag changes them.",
+    ),
     click.option(
         "--guess/--no-guess",
         default=None,
@@ -123,3 +128,16 @@ method_options = _together(
     ),
     click.option("--reorder/--no-reorder", default=None, help="ifdns: reorder the context. Default: on."),
 )
+
+
+def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that give `command` the arguments of `build_program`. A setting that is left alone is None."""
+
+    @functools.wraps(command)
+    def with_defaults(method: str | None, answerer: str | None, program: str | None, **others: Any) -> Any:
+        if program:
+            about = about_program(program)
+            method, answerer = method or about.method, answerer or about.answerer
+        return command(method=method or "checked", answerer=answerer or "cot", program=program, **others)
+
+    return _METHOD_OPTIONS(with_defaults)

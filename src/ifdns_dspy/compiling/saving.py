@@ -5,21 +5,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import dspy
 from dspy.utils.saving import get_dependency_versions
 
 from ifdns_dspy.documents.files import write_text
-from ifdns_dspy.pipeline.program import PROGRAM_FORMAT, adopt
+from ifdns_dspy.pipeline.program import Program, adopt
 
 
-def save_program(program: dspy.Module, path: str | Path, method: str, passages: Iterable[str], **about: Any) -> None:
-    """What `program.save` writes, less any model, with an "ifdns" object that lists the `passage_id`s compiled on."""
-    program = adopt(program)
-    for predictor in program.predictors():
+def save_program(program: Program, path: str | Path, passages: Iterable[str], **about: Any) -> None:
+    """What `program.save` writes, less any model, and with the `passage_id`s that it was compiled on."""
+    copy = adopt(program)
+    for predictor in copy.predictors():
         predictor.lm = None
-    state = {
-        "ifdns": {"format": PROGRAM_FORMAT, "method": method, **about, "passages": sorted(set(passages))},
-        **program.dump_state(),
-        "metadata": {"dependency_versions": get_dependency_versions()},
-    }
+    state = copy.dump_state()
+    state["ifdns"] |= {**about, "passages": sorted(set(passages))}
+    state["metadata"] = {"dependency_versions": get_dependency_versions()}
     write_text(path, json.dumps(state, indent=1, ensure_ascii=False) + "\n")

@@ -12,14 +12,14 @@ import dspy
 
 from ifdns_dspy.datasets import passage_id
 from ifdns_dspy.evaluation.folder import Manifest, Row, Shard, read_rows
-from ifdns_dspy.evaluation.runner import evaluate
+from ifdns_dspy.evaluation.runner import run_shard
 from ifdns_dspy.evaluation.tally import Tally
 
 
 def answer_all(program: dspy.Module, examples: Sequence[dspy.Example], label: str, threads: int = 1) -> list[Row]:
     """The rows that `ifdns eval` would write, in the order of the examples."""
     with TemporaryDirectory() as folder:
-        evaluate(program, examples, Path(folder), Manifest({}, {"label": label}), threads=threads)
+        run_shard(program, examples, Path(folder), Manifest({}, {"label": label}), threads=threads)
         return sorted(read_rows(Path(folder) / Shard().file_name), key=lambda row: row["index"])
 
 
@@ -46,7 +46,8 @@ class Gain:
     def __str__(self) -> str:
         lines = [
             f"{name}: {tally.correct} of {tally.n} right ({tally.correct / tally.n:.1%}); {tally.proved} proved, "
-            f"{tally.proved - tally.proved_correct} of them wrong; {tally.failed} failed"
+            f"{tally.proved - tally.proved_correct} of them wrong; {tally.conditional} conditional; "
+            f"{tally.failed} failed"
             for name, tally in (("before", self.before), ("after", self.after))
         ]
         low, high = self.interval

@@ -12,7 +12,6 @@ from ifdns_dspy.evaluation.tables import Table
 from ifdns_dspy.models import DEFAULT_MODEL
 
 _CHARACTERS_PER_TOKEN = 4
-_TOKENS_PER_SENTENCE = 10
 
 
 class _Calls(NamedTuple):
@@ -59,7 +58,7 @@ def _calls(method: Method, length: float, model: str, stages_done: bool) -> Iter
     if method.method in _ANSWERERS:
         yield _ANSWERERS[method.method]
     elif method.method == "checked" and model == DEFAULT_MODEL:
-        yield _Calls(length / _TOKENS_PER_SENTENCE, 110, 0, 20, 0)
+        return  # The reader calls no model.
     elif method.method == "checked":
         yield _Calls(1, 540, 1.2, 20, 1.5)  # the translation
         yield _Calls(0.5, 470, 1.5, 60, 0)  # and at times a critique,

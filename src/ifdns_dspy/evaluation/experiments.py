@@ -86,7 +86,7 @@ def _find(name: str, data: Path, download: bool) -> Path | None:
 
 
 def _sample(name: str, path: Path, limit: int | None, seed: int) -> Questions:
-    return Questions(name, path, download=True, limit=limit, seed=seed, sample="paper")
+    return Questions.load(name, path, download=True, limit=limit, seed=seed, sample="paper")
 
 
 def _measured_cells(run: Run | None) -> list[str]:

@@ -46,7 +46,7 @@ def render_page(runs: list[Run], first_tables: tuple[Table, ...] = ()) -> str:
     groups = [(data, list(group)) for data, group in groupby(runs, key=lambda run: run.data)]
     return environment.get_template("report.html").render(
         tables=[*first_tables, *report_tables(runs)],
-        plots=[(data, group, [_by_tokens(group), *_by_depth(group)]) for data, group in groups],
+        plots=[(data, group, [*_by_tokens(group), *_by_depth(group)]) for data, group in groups],
         methods=list(dict.fromkeys(run.label for run in runs)),
         runs=runs,
         max_wrong=MAX_WRONG_SHOWN,
@@ -58,7 +58,10 @@ def _point(x: float, correct: int, n: int, name: str) -> Point:
     return Point(x, correct / n, *wilson_interval(correct, n), description)
 
 
-def _by_tokens(runs: list[Run]) -> Plot:
+def _by_tokens(runs: list[Run]) -> list[Plot]:
+    """The plot, if there are runs to compare."""
+    if len(runs) < 2:
+        return []
     tokens = [max(run.tally.tokens / run.tally.n, 1) for run in runs]
     low = math.floor(math.log10(min(tokens)))
     span = math.floor(math.log10(max(tokens))) + 1 - low
@@ -71,7 +74,7 @@ def _by_tokens(runs: list[Run]) -> Plot:
         for run, count in zip(runs, tokens, strict=True)
     }
     ticks = [(step / span, f"{10 ** (low + step):,}") for step in range(span + 1)]
-    return Plot("Accuracy against tokens", "tokens per question (log scale)", ticks, series)
+    return [Plot("Accuracy against tokens", "tokens per question (log scale)", ticks, series)]
 
 
 def _by_depth(runs: list[Run]) -> list[Plot]:

@@ -94,6 +94,9 @@ def _accuracy_table(runs: list[Run]) -> Table:
     notes = [
         'Unanswered and failed questions count as wrong. Baselines: the commonest label; false if the claim says "not".'
     ]
+    for data in dict.fromkeys(run.data for run in runs):
+        if len({run.manifest.settings["data_hash"] for run in runs if run.data == data}) > 1:
+            notes.append(f"The runs on {data} were not all asked the same questions; compare them by the paired tests.")
     for run in runs:
         if seen := run.manifest.about["compiled_on"]:
             notes.append(f"{run.label} was compiled on the passages of {seen} of its questions from {run.data}.")
@@ -110,12 +113,30 @@ def _proof_table(runs: list[Run]) -> Table:
     rows = []
     for run in runs:
         tally = run.tally
-        if tally.proved:
-            counts = [tally.proved_by_verdict.get(verdict) for verdict in verdicts]
-            shares = [percent(tally.proved / tally.n), percent(tally.proved_correct / tally.proved)]
-            rows.append([run.data, run.label, *shares, *(f"{c['correct']}/{c['n']}" if c else "" for c in counts)])
-    header = ["data", "method", "proved", "right when proved", *verdicts]
-    return Table("Proofs (%)", header, rows, "Under each verdict: right answers / answers proved.")
+        if not (tally.proved or tally.conditional):
+            continue
+        counts = [tally.proved_by_verdict.get(verdict) for verdict in verdicts]
+        rows.append(
+            [
+                run.data,
+                run.label,
+                *_shares(tally.proved, tally.proved_correct, tally.n),
+                *(f"{count['correct']}/{count['n']}" if count else "" for count in counts),
+                *_shares(tally.conditional, tally.conditional_correct, tally.n),
+                percent(tally.by_reader / tally.n),
+            ]
+        )
+    header = ["data", "method", "proved", "right when proved", *verdicts, "conditional", "right then", "by the reader"]
+    note = (
+        "Under each verdict: right answers / answers proved. A conditional answer rests on listed assumptions, and "
+        "does not count as proved. The reader's answers, of either kind, were translated without a model."
+    )
+    return Table("Proofs (%)", header, rows, note)
+
+
+def _shares(answers: int, correct: int, n: int) -> list[str]:
+    """The share of the questions that got such answers, and the share of those that are right."""
+    return [percent(answers / n), percent(correct / answers) if answers else ""]
 
 
 def _cost_table(runs: list[Run]) -> Table:
@@ -134,6 +155,8 @@ def _cost_table(runs: list[Run]) -> Table:
         )
     header = ["data", "method", "calls", "cached", "tokens in", "reused", "tokens out", "seconds", "total USD"]
     note = "Calls and tokens include cached calls; seconds and cost do not. Reused tokens came from a prefix cache."
+    if probes := sum(run.tally.usage["probe_tokens"] for run in runs):
+        note += f" One-off tests of the model took {probes:,} more tokens in all."
     return Table("Cost per question", header, rows, note)
 
 

@@ -8,7 +8,7 @@ import dspy
 
 from ifdns_dspy.evaluation.experiments import Experiment, run_folder
 from ifdns_dspy.evaluation.plan import Method, Questions, describe
-from ifdns_dspy.evaluation.runner import Evaluation, evaluate
+from ifdns_dspy.evaluation.runner import Evaluation, run_shard
 from ifdns_dspy.evaluation.tally import add_usage
 from ifdns_dspy.models.usage import metered
 from ifdns_dspy.pipeline.problem import Problem
@@ -50,10 +50,11 @@ def reproduce(
     for dataset, questions in data.items():
         staged: Staged = {}
         for method in experiment.methods:
-            program = _program(method.build(), staged if shares_stages(method) else None)
-            folder, manifest = run_folder(out, dataset, method), describe(questions, method, lm)
+            built = method.build()
+            program = _program(built, staged if shares_stages(method) else None)
+            folder, manifest = run_folder(out, dataset, method), describe(questions, method, built, lm)
             with dspy.context(lm=lm):
-                evaluation = evaluate(program, questions.examples, folder, manifest, threads=threads)
+                evaluation = run_shard(program, questions.examples, folder, manifest, threads=threads)
             yield dataset, method, evaluation
 
 

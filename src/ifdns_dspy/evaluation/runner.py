@@ -18,7 +18,9 @@ from ifdns_dspy.evaluation.folder import Manifest, Results, Row, Shard, open_sha
 from ifdns_dspy.evaluation.metrics import accuracy
 from ifdns_dspy.evaluation.tally import Tally
 from ifdns_dspy.models.kinds import is_embedded
+from ifdns_dspy.models.replies import ReplyLimitError
 from ifdns_dspy.models.usage import metered
+from ifdns_dspy.pipeline.program import BrokenProgramError
 from ifdns_dspy.pipeline.result import Result
 
 _BATCH = 1_000  # `dspy.Evaluate` takes time quadratic in the size of its devset.
@@ -53,8 +55,13 @@ class Evaluation:
     stopped: str | None  # why some were not asked
     last_error: str | None
 
+    @property
+    def accuracy(self) -> float:
+        """The share of right answers among the questions asked."""
+        return self.tally.correct / self.tally.n if self.tally.n else 0.0
 
-def evaluate(
+
+def run_shard(
     program: Callable[..., dspy.Prediction],
     examples: Sequence[dspy.Example],
     folder: Path,
@@ -171,7 +178,7 @@ class _Worker:
                 return Result.of(None, usage=usage), error
         self.has_answered = True
         if watch.saw_cut and result.answer is None and not is_embedded(dspy.settings.lm):  # It would repeat itself.
-            return result, ModelError("the model's reply was cut off at its token limit", transient=True)
+            return result, ReplyLimitError("the model")
         return result, None
 
 
@@ -186,4 +193,6 @@ class _CutWatch(BaseCallback):
 
 def _is_passing(error: Exception) -> bool:
     """Whether the next question may well go right."""
-    return isinstance(error, InputError) or (isinstance(error, ModelError) and error.transient)
+    if isinstance(error, ModelError):
+        return error.transient
+    return isinstance(error, InputError) and not isinstance(error, BrokenProgramError)

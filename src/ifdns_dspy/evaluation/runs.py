@@ -16,7 +16,7 @@ _NEGATION = re.compile(r"\b(?:not|cannot)\b|n['’]t\b", re.IGNORECASE)
 
 @dataclass
 class Run:
-    """The results of one set of settings, in question order, without their stages."""
+    """The results of one set of settings, in question order. Only a wrong answer keeps its stages."""
 
     manifest: Manifest
     folder: Path
@@ -63,7 +63,7 @@ def load_runs(folders: Iterable[Path]) -> list[Run]:
         for path in sorted(folder.glob(RESULTS)):
             for row in read_rows(path):
                 if row["index"] not in merged or merged[row["index"]]["error"] is not None:
-                    merged[row["index"]] = row | {"stages": []}
+                    merged[row["index"]] = _slim(row)
     for key, run in runs.items():
         run.rows = [rows[key][index] for index in sorted(rows[key])]
         for row in run.rows:
@@ -74,6 +74,22 @@ def load_runs(folders: Iterable[Path]) -> list[Run]:
     _tell_apart(found)
     order = list(dict.fromkeys(run.data for run in found))
     return sorted(found, key=lambda run: order.index(run.data))
+
+
+def _slim(row: Row) -> Row:
+    """What a report needs: of the stages, each one's last draft and its feedback, and only to explain a miss."""
+    if row["correct"]:
+        return row | {"stages": [], "readings": []}
+    stages = [
+        {
+            "name": stage["name"],
+            "draft": stage["rounds"][-1]["after"],
+            "feedback": [line for attempt in stage["rounds"] for line in attempt["feedback"]],
+        }
+        for stage in row["stages"]
+        if stage["rounds"]
+    ]
+    return row | {"stages": stages}
 
 
 def _run_folders(folders: Iterable[Path]) -> Iterator[Path]:

@@ -1,11 +1,12 @@
 """Loading a model by name: the embedded one, a local GGUF file, a server, or anything that DSPy reaches."""
 
 import os
+import re
 from typing import Any
 
 import dspy
 
-from ifdns_dspy.errors import InputError
+from ifdns_dspy.errors import InputError, ModelError
 from ifdns_dspy.models.embedded import DEFAULT_SOURCE, LOCAL_PREFIX, EmbeddedLM
 from ifdns_dspy.models.faults import explain
 from ifdns_dspy.models.server import USUAL_ADDRESSES, server_lm
@@ -43,9 +44,19 @@ def load_lm(
     try:
         if api_base:
             return server_lm(name, api_base, timeout=_timeout(), **settings)
+        if re.match("azure(-chat)?[/:]", name):
+            settings["api_key"] = _azure_key(name)
         return dspy.LM(name, timeout=_timeout(), **settings)
     except dspy.LMError as error:
         raise explain(error, None) from None
+
+
+def _azure_key(name: str) -> str:
+    """Without a key DSPy would walk Azure's chain of credentials, which asks the cloud's metadata address."""
+    key = os.environ.get("AZURE_OPENAI_API_KEY") or os.environ.get("AZURE_API_KEY")
+    if not key:
+        raise ModelError(f"{name}: no API key; set AZURE_OPENAI_API_KEY or AZURE_API_KEY")
+    return key
 
 
 def _timeout() -> float:

@@ -16,6 +16,7 @@ from dspy.lm15 import Message
 from pydantic_core import to_json, to_jsonable_python
 
 from ifdns_dspy.models import tags
+from ifdns_dspy.models.kinds import may_loop
 
 Bounds = Callable[[Mapping[str, Any]], Mapping[str, Any]]
 """From a call's inputs to a narrower JSON schema for some of its output fields."""
@@ -25,6 +26,11 @@ _LONGEST_REPETITION = 1000  # llama.cpp refuses a grammar that repeats one rule 
 
 class CutOffError(dspy.AdapterParseError):
     """A reply stopped at its token limit. Its text is withheld, since the start of an answer can read as another."""
+
+
+def why_unread(error: dspy.AdapterParseError) -> str:
+    """What became of a reply, to follow its name in a note."""
+    return "was cut off at its token limit" if isinstance(error, CutOffError) else "could not be parsed"
 
 
 class TaggedAdapter(dspy.XMLAdapter):
@@ -53,7 +59,10 @@ class TaggedAdapter(dspy.XMLAdapter):
 
 
 class CompactAdapter(dspy.Adapter):
-    """Inputs as `name: value` lines, and outputs as JSON that a grammar holds to their types and to `bounds`."""
+    """Inputs as `name: value` lines, and outputs as JSON that a grammar holds to their types.
+
+    On the smallest models it also holds them to `bounds`.
+    """
 
     def __init__(self, bounds: Bounds | None = None) -> None:
         super().__init__()
@@ -68,7 +77,7 @@ class CompactAdapter(dspy.Adapter):
         inputs: dict[str, Any],
     ) -> list[dict[str, Any]]:
         schema = dict(_output_schema(signature))
-        bounds = self.bounds(inputs) if self.bounds else {}
+        bounds = self.bounds(inputs) if self.bounds and may_loop(lm) else {}
         schema["properties"] = {name: bounds.get(name, field) for name, field in schema["properties"].items()}
         return super().__call__(lm, {"json_schema": schema, **lm_kwargs}, signature, demos, inputs)
 

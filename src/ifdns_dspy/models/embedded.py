@@ -36,13 +36,24 @@ class EmbeddedLM(SourcedLM):
         return self.local.runtime.fingerprint
 
     def dump_state(self) -> dict[str, Any]:
-        kind = f"{type(self).__module__}.{type(self).__qualname__}"
         source = {"source": self.local.source, "chosen": self.chosen}
-        return {"_dspy_lm_class": kind, **source, "cache": self.cache, **self.kwargs}
+        return {"_dspy_lm_class": f"{__name__}.EmbeddedLM", **source, "cache": self.cache, **self.kwargs}
+
+    @classmethod
+    def restored(cls, state: dict[str, Any] | None) -> "EmbeddedLM | None":
+        """The model that `state` describes, if any file may name it: the default, or weights that are on this disk."""
+        match state:
+            case {"source": str(source)} if source == DEFAULT_SOURCE or Path(source).expanduser().exists():
+                names = ("chosen", "cache", "temperature", "max_tokens")
+                return cls(source, **{name: state[name] for name in names if name in state})
+        return None
 
 
 class LocalModel:
     """The engine for a source. It finds its weights when they are first needed, and keeps to them."""
+
+    supports_response_schema = True
+    supported_params = frozenset({"temperature", "max_tokens", "response_format"})
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -52,11 +63,11 @@ class LocalModel:
 
     @functools.cached_property
     def runtime(self) -> "Runtime":
-        from ifdns_dspy.models.weights import find_weights
+        from ifdns_dspy.models.weights import find_weights, parts_of
 
-        weights = find_weights(self.source)
+        parts = [Path(part) for part in parts_of(str(find_weights(self.source)))]
         with _LOADING:
-            return _runtime_for(weights, _fingerprint(weights))
+            return _runtime_for(parts[0], _fingerprint(parts), sum(part.stat().st_size for part in parts))
 
     def complete(self, request: Request) -> Response:
         return self.runtime.complete(request)
@@ -78,14 +89,19 @@ class _AsyncEngine:
             yield event
 
 
-def _fingerprint(weights: Path) -> str:
-    """A hash of the metadata, with the chat template, and of the last tensors."""
-    with weights.open("rb") as file:
-        head = file.read(4 << 20)
-        if not head.startswith(b"GGUF"):
-            raise ModelError(f"{weights} is not a GGUF file")
-        file.seek(max(0, weights.stat().st_size - (1 << 20)))
-        return hashlib.sha256(head + file.read()).hexdigest()[:12]
+def _fingerprint(parts: list[Path]) -> str:
+    """A hash of each file's metadata, which has the chat template, and of its last tensors."""
+    digest = hashlib.sha256()
+    for part in parts:
+        if not part.is_file():
+            raise ModelError(f"{part} is missing; a split model needs all its parts in one folder")
+        with part.open("rb") as file:
+            head = file.read(4 << 20)
+            if not head.startswith(b"GGUF"):
+                raise ModelError(f"{part} is not a GGUF file")
+            file.seek(max(0, part.stat().st_size - (1 << 20)))
+            digest.update(head + file.read())
+    return digest.hexdigest()[:12]
 
 
 class Runtime:
@@ -94,9 +110,10 @@ class Runtime:
     A request's extensions may hold a `json_schema`, which the reply must then keep to.
     """
 
-    def __init__(self, weights: Path, fingerprint: str) -> None:
+    def __init__(self, weights: Path, fingerprint: str, size: int) -> None:
         self.weights = weights
         self.fingerprint = fingerprint
+        self.size = size
         self.reuse_prefixes = True
         self._lock = threading.Lock()
 
@@ -135,6 +152,8 @@ class Runtime:
             **({} if config.temperature else {"top_k": 1}),
             **(config.extensions or {}),
         }
+        if config.response_format:
+            body["json_schema"] = config.response_format.get("schema", {"type": "object"})
         with self._lock:
             reply = self._server.handle_chat_completions(body)
         if error := reply.get("error"):

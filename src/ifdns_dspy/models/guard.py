@@ -1,7 +1,6 @@
 """What stands between a predictor and any model: defaults, retries, and the refusal of a partial reply."""
 
 import copy
-import itertools
 import time
 from collections import defaultdict
 from dataclasses import replace
@@ -12,18 +11,23 @@ from dspy.lm15 import Request, Response
 
 from ifdns_dspy.errors import ModelError
 from ifdns_dspy.models.faults import explain, refuses, seconds_to_wait
-from ifdns_dspy.models.replies import check_whole, flaw, is_refused
+from ifdns_dspy.models.kinds import is_embedded
+from ifdns_dspy.models.replies import flaw, is_refused, shortfall
 from ifdns_dspy.models.usage import metered
 
 SERVER_REPLY_TOKENS = 8192
 """A server sets no limit of its own, so a model that loops would write on until the call times out."""
 
-_REFUSED_DEFAULTS: dict[tuple[str, str | None], set[str]] = defaultdict(set)
+_REFUSED: dict[tuple[str, str | None], set[str]] = defaultdict(set)
 _OWN = ("lm", "copy", "__class__", "__call__", "__deepcopy__", "_whole_reply", "_with_defaults", "_with_retries")
 
 
 def guarded(lm: dspy.BaseLM) -> dspy.BaseLM:
     return lm if isinstance(lm, _Guard) else _Guard(lm)
+
+
+def unguarded(lm: dspy.BaseLM | None) -> dspy.BaseLM | None:
+    return lm.lm if isinstance(lm, _Guard) else lm
 
 
 class _Guard(dspy.BaseLM):
@@ -48,21 +52,22 @@ class _Guard(dspy.BaseLM):
             response = self._with_defaults(prompt, options)
         except dspy.LMError as error:
             raise explain(error, self.lm) from None  # The provider's own message may quote the key.
-        check_whole(prompt, response)
+        if error := shortfall(prompt, response):
+            raise error
         return response
 
     def _with_defaults(self, request: Request, options: dict[str, Any]) -> Response:
-        """Fill in what the user left unset. A default that the model refuses is dropped from then on."""
-        refused = _REFUSED_DEFAULTS[self.lm.model, self.lm.kwargs.get("api_base")]
-        defaults = {
-            name: value
-            for name, value in _defaults(self.lm).items()
-            if getattr(request.config, name) is None and name not in refused
-        }
+        """Fill in what was left unset. A setting that the model refuses is dropped, unless the user made it."""
+        refused = _REFUSED[self.lm.model, self.lm.kwargs.get("api_base")]
+        ours = [name for name in ("temperature", "max_tokens") if self.lm.kwargs.get(name) is None]
+        defaults = _defaults(self.lm)
+        asked = {name: getattr(request.config, name) for name in ours}
+        sent = {name: defaults.get(name) if value is None else value for name, value in asked.items()}
+        sent |= dict.fromkeys(refused & sent.keys())
         try:
-            return self._whole_reply(replace(request, config=replace(request.config, **defaults)), options)
+            return self._whole_reply(replace(request, config=replace(request.config, **sent)), options)
         except dspy.LMError as error:
-            if not (blamed := [name for name in defaults if refuses(error, name)]):
+            if not (blamed := [name for name, value in sent.items() if value is not None and refuses(error, name)]):
                 raise
             refused.update(blamed)
         return self._with_defaults(request, options)
@@ -74,18 +79,23 @@ class _Guard(dspy.BaseLM):
         bad ones to a good one or to a new call.
         """
         rollout = options.get("rollout_id", self.lm.kwargs.get("rollout_id"))
-        failures = 0
-        for attempt in itertools.count(1):
+        attempt, tries_left = 0, 1 + min(self.lm.num_retries, 1)
+        while True:
             with metered() as usage:
                 response = self._with_retries(request, options)
-            if not (reason := flaw(response)):
+            reason = flaw(response)
+            if usage["cached_calls"]:
+                # A server may have been given more room since; the embedded model would only repeat itself.
+                if not reason and (is_embedded(self.lm) or not shortfall(request, response)):
+                    return response
+            elif not reason:
                 return response
-            if not usage["cached_calls"]:
-                failures += 1
-                if failures > min(self.lm.num_retries, 1) or is_refused(response):
+            else:
+                tries_left -= 1
+                if not tries_left or is_refused(response):
                     raise ModelError(f"{self.lm.model}: {reason}", transient=True)
+            attempt += 1
             options = {**options, "rollout_id": ("again", attempt, rollout)}
-        raise AssertionError("unreachable")
 
     def _with_retries(self, request: Request, options: dict[str, Any]) -> Any:
         """DSPy would sleep for as long as a provider asks, and sit out every timeout."""

@@ -44,16 +44,15 @@ def _early_end(response: Response) -> str | None:
     return None
 
 
-def check_whole(request: Request, response: Response) -> None:
-    """Raise if the server read only part of the prompt, or the model wrote only part of its reply."""
+def shortfall(request: Request, response: Response) -> ModelError | None:
+    """The error if the server read only part of the prompt, or the model wrote only part of its reply."""
     text = " ".join([str(request.system or ""), *(message.text or "" for message in request.messages)])
     fewest_tokens = min(len(text.split()), len(text) // 5)  # No tokenizer needs fewer.
     read = response.usage.input_tokens or 0
     if _SMALLEST_CONTEXT <= read < fewest_tokens:
-        raise ModelError(
+        return ModelError(
             f"{request.model}: the server cut the prompt to {read:,} tokens, of more than {fewest_tokens:,}; give the "
             "model a longer context (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=16384)",
             transient=True,
         )
-    if response.finish_reason == "length":
-        raise ReplyLimitError(request.model)
+    return ReplyLimitError(request.model) if response.finish_reason == "length" else None

@@ -25,6 +25,15 @@ class ServerLM(SourcedLM):
         settings = {"model_type": "chat", "api_key": os.environ.get("IFDNS_API_KEY") or "none", **settings}
         super().__init__(model, **settings)
 
+    @property
+    def supports_response_schema(self) -> bool:
+        """All the usual servers can hold a reply to a schema, which DSPy's JSON adapter then sends."""
+        return True
+
+    @property
+    def supported_params(self) -> set[str]:
+        return super().supported_params | {"response_format"}
+
     def origin(self) -> str:
         return self.kwargs["api_base"]
 

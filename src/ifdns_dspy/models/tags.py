@@ -6,7 +6,7 @@
 import functools
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_origin
 from xml.sax.saxutils import unescape
 
 import dspy
@@ -45,8 +45,24 @@ def write(signature: type[dspy.Signature], outputs: Mapping[str, Any]) -> str:
         elif _marks(field.annotation):
             parts.append(_between_tags(name, ", ".join(f"{mark} {number}" for mark, number in value.items())))
         else:
-            parts.append(dspy.XMLAdapter().format_field_with_value({FieldInfoWithName(name, field): value}))
+            text = dspy.XMLAdapter().format_field_with_value({FieldInfoWithName(name, field): value})
+            parts.append(_with_entries(text, _keys(outputs[name], field.annotation)))
     return "\n".join(parts)
+
+
+def _keys(value: Any, kind: Any) -> list[str]:
+    """The keys of the dicts among the fields of a pydantic model."""
+    if not (isinstance(kind, type) and issubclass(kind, pydantic.BaseModel)):
+        return []
+    tables = [name for name, field in kind.model_fields.items() if get_origin(field.annotation) is dict]
+    return [key for name in tables for key in to_jsonable_python(value).get(name, {})]
+
+
+def _with_entries(text: str, keys: list[str]) -> str:
+    """DSPy asks for `<entry key="A">`, and itself writes `<A>`."""
+    for key in keys:
+        text = text.replace(f"<{key}>", f'<entry key="{key}">').replace(f"</{key}>", "</entry>")
+    return text
 
 
 def read(signature: type[dspy.Signature], reply: str) -> dict[str, Any]:
@@ -100,6 +116,7 @@ def _value(signature: type[dspy.Signature], name: str, body: str) -> Any:
     plain = _plain_value(kind, text)
     if plain is not None:
         return _validator(field.rebuild_annotation()).validate_python(_unescaped(plain))
+    text = _with_items(kind, text)
     parsed = dspy.XMLAdapter().parse(_only(signature, name), _between_tags(name, text) if text else f"<{name} />")
     return _unescaped(parsed[name])
 
@@ -127,12 +144,24 @@ def _plain_value(kind: Any, text: str) -> Any:
     return None
 
 
+def _with_items(kind: Any, text: str) -> str:
+    """Mend the lists of texts in a pydantic model, which DSPy reads only with every <item> in place."""
+    fields = kind.model_fields if isinstance(kind, type) and issubclass(kind, pydantic.BaseModel) else {}
+    for name in [name for name, field in fields.items() if field.annotation == list[str]]:
+        if found := re.search(rf"<{name}>(.*?)(?:</{name}>|(?=<(?:{'|'.join(fields)})>)|\Z)", text, re.DOTALL):
+            items = [_between_tags("item", item) for item in _plain_value(list[str], found[1].strip()) or []]
+            text = text[: found.start()] + _between_tags(name, "\n".join(items)) + text[found.end() :]
+    return text
+
+
 def _unescaped(value: Any) -> Any:
     match value:
         case str():
             return unescape(value, {"&quot;": '"', "&apos;": "'"})
         case list():
             return [_unescaped(part) for part in value]
+        case pydantic.BaseModel():
+            return value.model_copy(update=_unescaped(dict(value)))
         case dict():
             return {key: _unescaped(part) for key, part in value.items()}
     return value

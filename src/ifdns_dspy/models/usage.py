@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from typing import Any
 
 import dspy
+from dspy.clients.costs import estimate_cost
+
+from ifdns_dspy.models.server import SERVER_PREFIX
 
 
 class _Tally(list[Any]):
@@ -16,13 +19,25 @@ class _Tally(list[Any]):
 
     def append(self, entry: dict[str, Any]) -> None:
         tokens = entry["response"].usage
-        cached = not entry["usage"] and bool(tokens.input_tokens)
+        cached = not entry["usage"] and tokens.input_tokens is not None
         self.usage["calls"] += 1
         self.usage["input_tokens"] += tokens.input_tokens or 0
         self.usage["output_tokens"] += tokens.output_tokens or 0
         self.usage["reused_tokens"] += tokens.cache_read_tokens or 0
         self.usage["cached_calls"] += cached
-        self.usage["cost"] += 0.0 if cached else entry["cost"] or 0.0
+        self.usage["cost"] += 0.0 if cached else _cost(entry)
+
+
+def _cost(entry: dict[str, Any]) -> float:
+    """What the provider says that a call cost, as OpenRouter does, else DSPy's estimate."""
+    match entry["response"].provider_data:
+        case {"usage": {"cost": int(dollars) | float(dollars)}}:
+            return dollars
+    # A gateway calls its models like "openai/gpt-4o", and mostly charges the maker's price.
+    maker, slash, name = entry["model"].removeprefix(SERVER_PREFIX).partition("/")
+    if not entry["cost"] and entry["model"].startswith(SERVER_PREFIX) and slash:
+        return estimate_cost(entry["response"], provider=maker, requested_model=name)[0] or 0.0
+    return entry["cost"] or 0.0
 
 
 @contextmanager

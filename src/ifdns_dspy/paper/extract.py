@@ -5,7 +5,7 @@ from typing import Any
 
 import dspy
 
-from ifdns_dspy.models.adapters import list_of, text_of
+from ifdns_dspy.models.adapters import list_of, text_of, why_unread
 from ifdns_dspy.paper.critique import NOTHING_TO_CHANGE, critique_bounds, marks
 from ifdns_dspy.paper.sentences import sentences_of
 from ifdns_dspy.pipeline.bounded import BoundedPredictor
@@ -81,9 +81,9 @@ class Extract(dspy.Module):
     def forward(self, problem: Problem) -> dspy.Prediction:
         try:
             draft, notes = self.predict(context=problem.context).statements, []
-        except dspy.AdapterParseError:
+        except dspy.AdapterParseError as error:
             draft = sentences_of(problem.context)
-            notes = ["the first draft could not be parsed, so every sentence was taken as a statement"]
+            notes = [f"the first draft {why_unread(error)}, so every sentence was taken as a statement"]
         refined = self.feedback(draft, context=problem.context)
         statements = list(dict.fromkeys(filter(None, map(str.strip, refined.draft))))
         return dspy.Prediction(

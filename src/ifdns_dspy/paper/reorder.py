@@ -6,7 +6,7 @@ from typing import Any
 import dspy
 from rapidfuzz import fuzz, process
 
-from ifdns_dspy.models.adapters import list_of
+from ifdns_dspy.models.adapters import list_of, why_unread
 from ifdns_dspy.paper.sentences import sentences_of
 from ifdns_dspy.pipeline.bounded import BoundedPredictor
 from ifdns_dspy.pipeline.problem import Problem
@@ -62,8 +62,8 @@ class Reorder(dspy.Module):
                 ordered, notes = repair(
                     self.predict(sentences=sentences, question=problem.question).reordered, sentences
                 )
-            except dspy.AdapterParseError:
-                notes = ["the reordering was discarded: it could not be parsed"]
+            except dspy.AdapterParseError as error:
+                notes = [f"the reordering was discarded: it {why_unread(error)}"]
         context = verbalized.context if ordered == sentences else "\n".join(ordered)
         return dspy.Prediction(context=context, output=ordered, notes=notes)
 

@@ -7,7 +7,7 @@ from typing import Any
 import dspy
 import pydantic
 
-from ifdns_dspy.models.adapters import list_of, record_of, text_of
+from ifdns_dspy.models.adapters import list_of, record_of, text_of, why_unread
 from ifdns_dspy.paper.critique import NOTHING_TO_CHANGE, critique_bounds, marks
 from ifdns_dspy.pipeline.bounded import BoundedPredictor
 from ifdns_dspy.pipeline.feedback import Feedback, Scores
@@ -76,20 +76,20 @@ class ReviseCoarseLogic(ReviseLogic):
     Use only ¬, ∧ and →. Keep what is right, and give all."""
 
 
-def _logic(meanings: list[str], *implications: str) -> Logic:
+def logic_of(meanings: list[str], *implications: str) -> Logic:
     return Logic(propositions=dict(zip(ascii_uppercase, meanings, strict=False)), implications=list(implications))
 
 
 _BOATS = ["If something is wooden and hollow, it floats.", "If the raft is wooden, the raft is not heavy."]
-_BOATS_FINE = _logic(
+_BOATS_FINE = logic_of(
     ["something is wooden", "something is hollow", "something floats", "the raft is wooden", "the raft is heavy"],
     "A ∧ B → C",
     "D → ¬E",
 )
-_BOATS_COARSE = _logic(["wooden", "hollow", "floats", "heavy"], "A ∧ B → C", "A → ¬D")
+_BOATS_COARSE = logic_of(["wooden", "hollow", "floats", "heavy"], "A ∧ B → C", "A → ¬D")
 _LESSONS = ["If Lena does not practise, she fails.", "If Lena does not pass, she retakes the test."]
-_LESSONS_FINE = _logic(["Lena practises", "Lena passes", "Lena retakes the test"], "¬A → ¬B", "¬B → C")
-_LESSONS_COARSE = _logic(["practises", "passes", "retakes the test"], "¬A → ¬B", "¬B → C")
+_LESSONS_FINE = logic_of(["Lena practises", "Lena passes", "Lena retakes the test"], "¬A → ¬B", "¬B → C")
+_LESSONS_COARSE = logic_of(["practises", "passes", "retakes the test"], "¬A → ¬B", "¬B → C")
 
 
 def _demos(boats: Logic, lessons: Logic, fault: str, scores: Scores, feedback: str) -> list[Demo]:
@@ -117,12 +117,13 @@ COARSE_DEMOS = _demos(
 _SYMBOLS = [letter + suffix for suffix in ("", "2", "3", "4") for letter in ascii_uppercase]
 
 
-def _bounds(inputs: Mapping[str, Any]) -> dict[str, Any]:
+def logic_bounds(inputs: Mapping[str, Any], conjunctions: bool = True) -> dict[str, Any]:
     statements = inputs["statements"]
     symbols = _SYMBOLS[: min(3 * len(statements), len(statements) + 8) or 1]
     meaning = text_of(max(map(len, statements), default=0))
     literal = f"(¬)?({'|'.join(symbols)})"
-    implication = {"type": "string", "pattern": f"^{literal}( ∧ {literal}){{0,3}} → {literal}( ∧ {literal}){{0,2}}$"}
+    left, right = (f"{literal}( ∧ {literal}){{0,{more}}}" if conjunctions else literal for more in (3, 2))
+    implication = {"type": "string", "pattern": f"^{left} → {right}$"}
     logic = record_of(
         propositions=record_of(**dict.fromkeys(symbols, meaning)) | {"required": symbols[:1]},
         implications=list_of(implication, most=len(statements) + 1),
@@ -142,17 +143,17 @@ class Symbolize(dspy.Module):
             symbolize, critique, revise, demos = SymbolizeFinely, CritiqueLogic, ReviseLogic, FINE_DEMOS
         else:
             symbolize, critique, revise, demos = SymbolizeCoarsely, CritiqueCoarseLogic, ReviseCoarseLogic, COARSE_DEMOS
-        self.predict = BoundedPredictor(symbolize, demos, _bounds)
+        self.predict = BoundedPredictor(symbolize, demos, logic_bounds)
         critic = BoundedPredictor(critique, demos, critique_bounds)
-        reviser = BoundedPredictor(revise, demos, _bounds)
+        reviser = BoundedPredictor(revise, demos, logic_bounds)
         self.feedback = Feedback(critic, reviser, Logic.lines, rounds, stop_early)
 
     def forward(self, problem: Problem, extracted: dspy.Prediction) -> dspy.Prediction:
         try:
             draft, notes = self.predict(statements=extracted.statements).logic, []
-        except dspy.AdapterParseError:
+        except dspy.AdapterParseError as error:
             draft = Logic(propositions={}, implications=[])
-            notes = ["the first draft could not be parsed, so an empty one took its place"]
+            notes = [f"the first draft {why_unread(error)}, so an empty one took its place"]
         refined = self.feedback(draft, statements=extracted.statements)
         logic = refined.draft
         return dspy.Prediction(

@@ -6,7 +6,7 @@ from typing import Any
 import dspy
 
 from ifdns_dspy.logic import And, Formula, Implies, Not, Or
-from ifdns_dspy.models.adapters import list_of, text_of
+from ifdns_dspy.models.adapters import list_of, text_of, why_unread
 from ifdns_dspy.paper.deduce import symbols_in
 from ifdns_dspy.pipeline.bounded import BoundedPredictor
 from ifdns_dspy.pipeline.problem import Problem
@@ -62,8 +62,8 @@ class Verbalize(dspy.Module):
             if len(sentences) == len(derived):
                 return sentences, []
             fault = f"the model gave {len(sentences)} sentences for {len(derived)} implications"
-        except dspy.AdapterParseError:
-            fault = "the model's wording could not be parsed"
+        except dspy.AdapterParseError as error:
+            fault = f"the model's wording {why_unread(error)}"
         literal = [_spell_out(formula, meanings) for formula in derived]
         return [f"{text[:1].upper()}{text[1:]}." for text in literal], [f"{fault}, so they were spelt out literally"]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import dspy
 
-from ifdns_dspy.models.adapters import text_of
+from ifdns_dspy.models.adapters import CutOffError, text_of, why_unread
 from ifdns_dspy.pipeline.answers import read_answer
 from ifdns_dspy.pipeline.bounded import BoundedPredictor
 from ifdns_dspy.pipeline.predictor import Demo
@@ -197,6 +197,8 @@ def _ask(predict: AnswerPredictor, problem: Problem, **config: Any) -> Result:
         prediction = predict(**pose(problem), config=config)
         reply, reasoning = prediction.answer, prediction.get("reasoning")
     except dspy.AdapterParseError as error:
+        if isinstance(error, CutOffError):
+            return Result.of(None, notes=[f"the model's reply {why_unread(error)}; raise --max-reply-tokens"])
         reply, reasoning = error.lm_response or "", None  # A bare "B" without its tags is still an answer.
     answer = read_answer(reply, problem)
     notes = [] if answer is not None else [f"no answer could be read from the model's reply: {reply[:80]!r}"]

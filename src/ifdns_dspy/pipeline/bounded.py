@@ -1,4 +1,4 @@
-"""A predictor whose reply, on an embedded model, cannot outgrow its input."""
+"""A predictor whose reply, on a small embedded model, cannot outgrow its input."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from ifdns_dspy.pipeline.predictor import Demo, Predictor
 class BoundedPredictor(Predictor):
     """`bounds` limits the lists and texts of a reply, so that a small model that loops still ends in one that parses.
 
-    Any other model gets no grammar, and is not bounded.
+    A larger embedded model is held only to the types of the fields, and any other model to nothing.
     """
 
     def __init__(self, signature: type[dspy.Signature], presets: Sequence[Demo], bounds: Bounds) -> None:

@@ -7,8 +7,9 @@ import dspy
 
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.models.adapters import CompactAdapter, CutOffError, TaggedAdapter
+from ifdns_dspy.models.embedded import EmbeddedLM
 from ifdns_dspy.models.faults import explain
-from ifdns_dspy.models.guard import guarded
+from ifdns_dspy.models.guard import guarded, unguarded
 from ifdns_dspy.models.kinds import is_embedded
 from ifdns_dspy.models.replies import ReplyLimitError
 
@@ -43,7 +44,7 @@ class Predictor(dspy.Predict):
 
     def model(self) -> dspy.BaseLM | None:
         """The model that this predictor would call: its own, else the configured one."""
-        return self.lm or dspy.settings.lm
+        return unguarded(self.lm or dspy.settings.lm)
 
     def default_adapter(self, lm: dspy.BaseLM) -> dspy.Adapter:
         """The prompt format for this model, unless DSPy is configured with one."""
@@ -72,13 +73,19 @@ class Predictor(dspy.Predict):
         return {**super().dump_state(json_mode), "shape": self._shape()}
 
     def load_state(self, state: dict[str, Any], **options: Any) -> "Predictor":
-        """Refuse state saved for other fields, which DSPy would match to ours by position."""
+        """Refuse state saved for other fields, which DSPy would match to ours by position.
+
+        Where the file names no model, this predictor keeps its own.
+        """
         if state.get("shape") != self._shape():
             raise InputError(
                 f"the program was compiled for other Signatures ({state.get('shape')}, where this one has "
                 f"{self._shape()}); compile it again"
             )
-        super().load_state({key: value for key, value in state.items() if key != "shape"}, **options)
+        own, embedded = self.lm, EmbeddedLM.restored(state["lm"])
+        saved = {key: value for key, value in state.items() if key != "shape"}
+        super().load_state(saved | {"lm": None} if embedded else saved, **options)
+        self.lm = embedded or self.lm or own
         return self
 
     def _shape(self) -> str:

@@ -1,0 +1,41 @@
+"""`ifdns_dspy.evaluate`: the runner of `ifdns eval`, from Python."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import dspy
+
+from ifdns_dspy.errors import InputError
+from ifdns_dspy.evaluation.plan import Method, Questions, default_threads, describe
+from ifdns_dspy.evaluation.runner import Evaluation, run_shard
+from ifdns_dspy.pipeline.variant import INPUTS, as_program
+
+
+def evaluate(
+    program: dspy.Module,
+    examples: Sequence[dspy.Example],
+    out: str | Path | None = None,
+    *,
+    label: str | None = None,
+    threads: int | None = None,
+) -> Evaluation:
+    """Score `program` on `examples` with the configured model. Each has a `context`, a `question` and an `answer`.
+
+    With `out`, the run is kept in that folder for `ifdns report`, under `label`, and the same call resumes it.
+    """
+    if not isinstance(program, dspy.Module):
+        raise InputError(f"the program must be an instance of dspy.Module, not {program!r}")
+    built, lm = as_program(program), dspy.settings.lm
+    questions = Questions([_as_question(number, example) for number, example in enumerate(examples)])
+    manifest = describe(questions, Method(label or type(program).__name__, in_python=True), built, lm)
+    with TemporaryDirectory() if out is None else nullcontext(out) as folder:
+        return run_shard(built, questions.examples, Path(folder), manifest, threads=threads or default_threads(lm))
+
+
+def _as_question(number: int, example: dspy.Example) -> dspy.Example:
+    if "question" not in example or "answer" not in example:
+        raise InputError(f"example {number} needs a `question` and an `answer`")
+    fields = {"id": str(number), **dict.fromkeys(INPUTS), "context": "", **dict(example.items())}
+    return dspy.Example(**fields | {"answer": str(example.answer)}).with_inputs(*INPUTS)
