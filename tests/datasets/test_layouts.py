@@ -12,6 +12,7 @@ import pytest
 
 from ifdns_dspy import load_dataset
 from ifdns_dspy.datasets import DATASETS
+from ifdns_dspy.documents.clauses import split_clauses
 from ifdns_dspy.errors import InputError
 
 RULES, CLAIM = "Kites fly. Pip is a kite.", "Pip flies."
@@ -69,7 +70,7 @@ def test_parquet(tmp_path):
 )
 def test_custom_as_people_save_it(load, text):
     (example,) = load(text, file="data.txt")
-    assert holds(example, ROW | {"options": None, "answer_kind": "three-way", "semantics": "classical"})
+    assert holds(example, ROW | {"options": None, "answer_kind": "three-way", "semantics": None})
 
 
 @pytest.mark.parametrize(
@@ -142,3 +143,26 @@ def test_download(tmp_path, monkeypatch):
             load_dataset("custom", tmp_path / "new/gone.json", download=True)
         server.shutdown()
     assert sorted(path.name for path in (tmp_path / "new").iterdir()) == ["any.json", "test.json"]
+
+
+def test_a_custom_row_is_ordinary_prose_unless_it_names_a_semantics(load):
+    assert [example.semantics for example in load([ROW, ROW | {"semantics": "Classical"}])] == [None, "classical"]
+
+
+def test_sharc_sets_the_askers_case_apart_and_hides_the_gold(load):
+    row = {
+        "snippet": "## Kites\n\nYou may fly one if:\n\n* it is windy\n* you have a permit",
+        "question": "May I fly my kite?",
+        "scenario": "My kite is red.",
+        "history": [{"follow_up_question": "Is it windy?", "follow_up_answer": "Yes"}],
+        "evidence": [{"follow_up_question": "Is it a secret?", "follow_up_answer": "No"}],
+        "answer": "Do you have a permit?",
+    }
+    asked, settled = load([row, row | {"scenario": "", "history": [], "answer": "No"}], "sharc")
+    assert (asked.answer, asked.follow_up, asked.semantics) == ("unknown", "Do you have a permit?", None)
+    assert "secret" not in str(asked) and "follow_up" not in asked.inputs()
+    assert [(clause.text, clause.headings, clause.lead_in) for clause in split_clauses(asked.context)[-2:]] == [
+        ("My kite is red.", ("My situation",), None),
+        ('Asked "Is it windy?", I answered yes.', ("My situation",), None),
+    ]
+    assert (settled.context, settled.answer, settled.get("follow_up")) == (row["snippet"], "false", None)

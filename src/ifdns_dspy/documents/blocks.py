@@ -7,6 +7,9 @@ _GAP = re.compile(r" {0,2}\t| {3,}")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
+BlockKind = Literal["text", "heading", "header", "row"]
+
+
 class Line(NamedTuple):
     number: int
     text: str
@@ -26,7 +29,7 @@ class Block:
     def __init__(
         self,
         lines: list[Line],
-        kind: Literal["text", "heading", "header", "row"] = "text",
+        kind: BlockKind = "text",
         *,
         level: int = 0,
         markers: tuple[str, ...] = (),
@@ -34,7 +37,7 @@ class Block:
         cells: tuple[str, ...] = (),
     ) -> None:
         self.lines = lines
-        self.kind = kind
+        self.kind: BlockKind = kind
         self.level = level
         self.markers = markers
         self.quoted = quoted

@@ -32,3 +32,9 @@ class Clause:
     cells: tuple[str, ...] = ()
     lead_ins: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """The texts along the chain of `lead_in`, outermost first."""
+
+
+def continues(clause: Clause, previous: Clause) -> bool:
+    """Whether `clause` goes on with a lead-in's list, or with the table of the clause before it."""
+    in_table = clause.kind == "row" and clause.columns == previous.columns and clause.cells != clause.columns
+    return in_table or clause.lead_in is not None

@@ -13,7 +13,7 @@ __all__ = ["Clause", "in_parts", "outline", "split_clauses"]
 
 _MARKUP = re.compile(r"[#*_`~<>\[|\\&]")
 _LINE_END = re.compile("\r\n?|[\x0b\x85\u2028\u2029]")
-_INVISIBLE = re.compile("[\ufeff\u200b\u00ad\u2060]")
+_INVISIBLE = re.compile(r"[\0\ufeff\u200b\u00ad\u2060]|\x1b\[[\d;]*m")
 
 
 def split_clauses(text: str) -> list[Clause]:
@@ -26,7 +26,7 @@ def split_clauses(text: str) -> list[Clause]:
     3 4(a) 2 are 18; and
     4 4(b) 2 live here.
     """
-    text = _INVISIBLE.sub("", _LINE_END.sub("\n", text))
+    text = _INVISIBLE.sub("", _LINE_END.sub("\n", text)).replace("\u00a0", " ")
     clauses = place_clauses(split_items(_blocks(text)))
     if any(mark in text for mark in "\"'“‘«「"):
         return mark_quotations(clauses)

@@ -121,15 +121,20 @@ def _marker(line: Line, used: set[Place]) -> str:
     if not marker:
         return ""
     rest = line.text[len(marker) :].lstrip(' ("“')
-    in_series = any(_step(place, by) in used for place in places(marker) for by in (-1, 1))
+    in_series = _is_in_series(marker, used)
     if is_decimal(marker):
         parent = marker.rstrip(".").rpartition(".")[0]
         has_parent = any(place in used for place in places(parent + "."))
+        is_subclause = has_parent and (in_series or not rest[:1].islower())
         is_sentence = rest[:1].isupper() and (in_series or not rest[:2].isupper() or rest[1:2] == " ")
-        return marker if is_sentence or has_parent and (in_series or not rest[:1].islower()) else ""
+        return marker if is_sentence or is_subclause else ""
     if marker[0].isalpha() and marker.endswith(".") and not in_series:
         return ""
     return marker
+
+
+def _is_in_series(marker: str, used: set[Place]) -> bool:
+    return any(_step(place, by) in used for place in places(marker) for by in (-1, 1))
 
 
 def _start_block(line: Line, within: Block, used: set[Place]) -> Block:
@@ -141,6 +146,6 @@ def _start_block(line: Line, within: Block, used: set[Place]) -> Block:
         marker = _marker(line, used)
         if not (marker.startswith("(") or (is_bullet(markers[-1]) and len(marker) > 1)):
             break
-    if markers and not line.text and len(within.lines) == 1 and not is_bullet(markers[0]) and markers[0][-1] == ".":
-        return Block(within.lines[:1], within.kind, level=within.level, quoted=within.quoted)
+    if len(markers) == 1 and not line.text and len(within.lines) == 1 and not _is_in_series(markers[0], used):
+        line, markers = within.lines[0], []  # It marks nothing, so it is a number or a letter.
     return Block([line], within.kind, level=within.level, markers=tuple(markers), quoted=within.quoted)

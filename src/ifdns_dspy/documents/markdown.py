@@ -17,6 +17,8 @@ from ifdns_dspy.documents.punctuation import is_finished, needs_more
 
 _COMPARISON = re.compile(r">(?:=| ?[$£€]?\d(?![\d.]*[.)] |\d*\.\d+ [A-Z]))")
 _TAG = re.compile(r"<!--|</?([A-Za-z][A-Za-z0-9]*)(?:\s*/?>|\s+[\w:-]+\s*=|\s+(?:hidden|open|reversed)\b)")
+_QUOTE_MARKS = re.compile(r"^([ \t]*)(?:> ?)+")
+_DEEPEST_QUOTE = 15  # The library drops what is nested past 20 levels.
 _INTERRUPTS = ["paragraph", "reference", "blockquote"]
 
 
@@ -26,7 +28,7 @@ def markdown_blocks(text: str) -> list[Block]:
     for token in _parser().parse(text):
         if token.map:
             page.line = token.map[0] + 1
-            page.indent = indent_of(source[token.map[0]].lstrip(">"))
+            page.indent = indent_of(_QUOTE_MARKS.sub(r"\1", source[token.map[0]]))
         if token.type == "inline":
             _read_inline(token, page)
         elif token.type == "html_block":
@@ -73,7 +75,7 @@ def _is_html(text: str) -> bool:
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     parser.disable(["code", "list", "hr", "lheading", "text_join"])
     parser.block.ruler.at("blockquote", _blockquote, {"alt": _INTERRUPTS})
     parser.block.ruler.at("heading", _heading, {"alt": _INTERRUPTS})
@@ -95,7 +97,7 @@ def _blockquote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if not line.startswith(">"):
         return False
     is_wrapped = silent and not is_finished(_line(state, start - 1)) and line[1:].lstrip()[:1].islower()
-    if is_wrapped or _COMPARISON.match(line) or state.level > 20:
+    if is_wrapped or _COMPARISON.match(line) or state.level >= _DEEPEST_QUOTE:
         return False
     return rules_block.blockquote(state, start, end, silent)
 

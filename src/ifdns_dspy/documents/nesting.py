@@ -178,7 +178,13 @@ class _Document:
 
     def _implied_level(self, block: Block, following: Block | None) -> int:
         """The level of a line that is set out as a heading with no mark, else 0."""
-        if following is None or len(block.lines) > 1 or block.quoted or any(map(is_bullet, block.markers)):
+        if (
+            following is None
+            or len(block.lines) > 1
+            or not block.text
+            or block.quoted
+            or any(map(is_bullet, block.markers))
+        ):
             return 0
         line = block.lines[0]
         if not _looks_like_heading(line, following):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from ifdns_dspy.documents.clause import Clause
+from ifdns_dspy.documents.clause import Clause, continues
 
 
 def outline(clauses: Sequence[Clause]) -> str:
@@ -93,9 +93,21 @@ def in_parts(clauses: Sequence[Clause], size: int) -> list[list[Clause]]:
         if stop < len(clauses):
             half = ends[start] + size // 2
             stop = min(range(stop, start, -1), key=lambda cut, half=half: _cost(clauses, cut, ends[cut] < half))
+            stop = _finish_list(clauses, ends, start, stop, size)
         parts.append(list(clauses[start:stop]))
         start = stop
     return parts
+
+
+def _finish_list(clauses: Sequence[Clause], ends: list[int], start: int, cut: int, size: int) -> int:
+    """The end of the list or table that `cut` is in, if only the headings above it keep it from fitting."""
+    first = next((at for at in range(start, cut) if clauses[at].kind != "heading"), cut)
+    for stop in range(cut, len(clauses) + 1):
+        if ends[stop] - ends[first] > size:
+            break
+        if stop == len(clauses) or not continues(clauses[stop], clauses[stop - 1]):
+            return stop
+    return cut
 
 
 def _only_opens(clauses: Sequence[Clause], cut: int) -> bool:
@@ -111,9 +123,8 @@ def _cost(clauses: Sequence[Clause], cut: int, is_early: bool) -> tuple[int, boo
     before, after = clauses[cut - 1], clauses[cut]
     if _only_opens(clauses, cut):
         return 4, is_early, 0
-    in_table = after.kind == "row" and after.columns == before.columns and after.cells != after.columns
     in_item = after.item not in (None, after.number)
-    if after.lead_in or in_table:
+    if continues(after, before):
         return 3, is_early, 2 * len(after.lead_ins) + (1 if in_item else 0)
     if after.kind == "heading":
         return 0, is_early, len(after.headings)

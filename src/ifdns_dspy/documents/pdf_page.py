@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from pdfplumber.utils import extract_words
+from pdfplumber.utils.text import extract_words
 
 from ifdns_dspy.documents.blocks import joined, raised
 from ifdns_dspy.documents.markers import marker_of

@@ -7,22 +7,27 @@ from itertools import accumulate, pairwise
 
 from ifdns_dspy.documents.blocks import Line, spaced
 
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 _END = re.compile(r"""[.!?。！？](?<![.!?。！？].)[.!?。！？]*+["'”’)\]」]*+(?:[⁰¹²³⁴-⁹]+|\[\^?\d+\])? ?""")
 _NOTE = re.compile(r"(?:[⁰¹²³⁴-⁹]+|\[\^?\d+\])$")
 _NUMBER_ALONE = re.compile(r"(?:(?:Section|Article|Rule|Clause|Part) |§ ?)?\d[\d.]*")
 _CLOSERS = "\"'”’)]」"
-_NEVER_LAST = frozenset(["mr", "mrs", "ms", "dr", "prof", "st", "mt", "vs", "v", "cf", "approx", "e.g", "i.e", "viz"])
-_SOMETIMES_LAST = frozenset(
+_NEVER_LAST = _words("mr mrs ms dr prof st mt vs v cf approx e.g i.e viz")
+_SOMETIMES_LAST = _words(
     "etc inc ltd co corp jr sr dept min max no nos fig art sec para reg s ss p pp ch vol incl excl lb lbs oz ft hr hrs"
-    " jan feb mar apr jun jul aug sep sept oct nov dec".split()
+    " jan feb mar apr jun jul aug sep sept oct nov dec"
 )
-_NEEDS_MORE = frozenset(
+_NEEDS_MORE = _words(
     "a an the and or nor but of to in on at by for from with without into than as if unless when that who whose which"
-    " is are was were be has have not every each any all no their his her its your our my under over between".split()
+    " is are was were be has have not every each any all no their his her its your our my under over between"
 )
-_LINKS = _NEEDS_MORE - frozenset("a an the every each any all no if over under not".split())
-_OPENS_SENTENCE = _NEEDS_MORE | frozenset(
-    "he she it they we you i this these those there some only however anyone everyone nobody otherwise".split()
+_LINKS = _NEEDS_MORE - _words("a an the every each any all no if over under not")
+_OPENS_SENTENCE = _NEEDS_MORE | _words(
+    "he she it they we you i this these those there some only however anyone everyone nobody otherwise"
 )
 
 

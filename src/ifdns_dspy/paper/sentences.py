@@ -1,6 +1,7 @@
 """A context as the list of sentences that the stages count and reorder."""
 
-from ifdns_dspy.documents.clauses import Clause, split_clauses
+from ifdns_dspy.documents.clause import Clause, continues
+from ifdns_dspy.documents.clauses import split_clauses
 
 
 def sentences_of(context: str) -> list[str]:
@@ -12,17 +13,12 @@ def sentences_of(context: str) -> list[str]:
     units: list[list[str]] = []
     previous = None
     for clause in split_clauses(context):
-        if previous and _goes_on(clause, previous):
+        if previous and continues(clause, previous):
             units[-1].append(_marked(clause, previous))
         else:
             units.append([_marked(clause, None)])
         previous = clause
     return [" ".join(unit) for unit in units]
-
-
-def _goes_on(clause: Clause, previous: Clause) -> bool:
-    in_table = clause.kind == "row" and clause.columns == previous.columns and clause.cells != clause.columns
-    return in_table or clause.lead_in is not None
 
 
 def _marked(clause: Clause, previous: Clause | None) -> str:
