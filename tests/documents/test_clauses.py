@@ -156,6 +156,7 @@ def test_quotations():
     [
         "| Drink | Price |\n|---|--:|\n| Tea | $2 |\n| *Milk* | $3 |\n",
         "<table><tr><th>Drink<th>Price<tr><td>Tea<td>$2<tr><td>Milk<td>$3</table>\n\n",
+        "Drink | Price\n\nTea | $2\n\nMilk | $3\n\n",
         "Drink\tPrice\nTea\t$2\nMilk\t$3\n",
         "Drink    Price\n-----    -----\nTea      $2\nMilk     $3\n",
     ],

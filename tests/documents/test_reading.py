@@ -1,5 +1,5 @@
 """`files/policy.docx` and `policy.pdf` were saved by LibreOffice, with automatic numbers, a tracked change,
-a header and a footer. The PDF's page break cuts a row of its table."""
+a header and a footer. The PDF's page break cuts a row of its table. `printed.pdf` is the web page from Chromium."""
 
 import io
 import zipfile
@@ -32,11 +32,11 @@ def texts(path):
     return [clause.text for clause in clauses(path)]
 
 
-@pytest.mark.parametrize("suffix", ["html", "docx", "pdf"])
-def test_every_format_gives_the_same_clauses(suffix):
+@pytest.mark.parametrize("name", ["policy.html", "policy.docx", "policy.pdf", "printed.pdf"])
+def test_every_format_gives_the_same_clauses(name):
     expected = clauses(FILES / "policy.md")
     assert (len(expected), expected[9].label) == (26, "2(b)(ii)")
-    assert clauses(FILES / f"policy.{suffix}") == expected
+    assert clauses(FILES / name) == expected
 
 
 def test_standard_input(monkeypatch):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from ifdns_dspy.documents.blocks import Block, Line
 from ifdns_dspy.documents.markers import Place, is_bullet, is_decimal, marker_of, places
-from ifdns_dspy.documents.plain_tables import find_tables
+from ifdns_dspy.documents.plain_tables import find_tables, join_spaced_rows
 from ifdns_dspy.documents.punctuation import ends_sentence, is_capitalised, is_finished, needs_more
 
 _RULE = re.compile(r"([-=*_~])(?: ?\1){2,}+")
@@ -21,7 +21,7 @@ def split_items(blocks: list[Block]) -> list[Block]:
     """The blocks, with one for each list item and with markers moved from the text to `markers`."""
     used = {place for block in blocks for line in block.lines for place in _places_at(line)}
     found: list[Block] = []
-    for block in blocks:
+    for block in join_spaced_rows(blocks):
         if block.kind == "heading":
             heading = _start_block(block.lines[0], block, used)
             heading.lines += block.lines[1:]
@@ -144,7 +144,7 @@ def _start_block(line: Line, within: Block, used: set[Place]) -> Block:
         markers.append(marker)
         line = line._replace(text=line.text[len(marker) :].lstrip())
         marker = _marker(line, used)
-        if not (marker.startswith("(") or (is_bullet(markers[-1]) and len(marker) > 1)):
+        if not (marker.startswith("(") or (is_bullet(markers[-1]) and (len(marker) > 1 or marker == markers[-1]))):
             break
     if len(markers) == 1 and not line.text and len(within.lines) == 1 and not _is_in_series(markers[0], used):
         line, markers = within.lines[0], []  # It marks nothing, so it is a number or a letter.

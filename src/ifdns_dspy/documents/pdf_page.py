@@ -53,7 +53,28 @@ def read_page(page: Any) -> list[Printed]:
         printed += _lines(run) if index is None else [_table(tables[index], within[index])]
     if any("(cid:" in text for line in printed for row in (line.cells, *line.rows) for text in row):
         raise InputError(f"page {page.page_number} has a font that does not say what its letters are; run OCR on it")
-    return printed
+    return _with_drawn_bullets(printed, page)
+
+
+def _with_drawn_bullets(lines: list[Printed], page: Any) -> list[Printed]:
+    """A browser prints a bullet as a small shape, and not as a character."""
+    dots = [
+        mark
+        for mark in (*page.curves, *page.rects)
+        if 2 < mark["width"] < 8 and abs(mark["width"] - mark["height"]) < 1
+    ]
+
+    def marked(line: Printed) -> Printed:
+        for dot in dots:
+            if (
+                line.cells
+                and line.top < dot["top"] < dot["bottom"] < line.bottom
+                and 0 < line.left - dot["x1"] < 2 * line.size
+            ):
+                return line._replace(cells=(f"• {line.cells[0]}", *line.cells[1:]), left=dot["x0"])
+        return line
+
+    return [marked(line) for line in lines]
 
 
 def _refuse_scan(page: Any, chars: list[Any]) -> None:

@@ -11,6 +11,18 @@ from ifdns_dspy.documents.punctuation import ends_sentence
 _BORDER = re.compile(r"[-=+|: ]+")
 
 
+def join_spaced_rows(blocks: list[Block]) -> Iterator[Block]:
+    """The blocks, with one paragraph for each run of barred rows that have blank lines between them."""
+    for is_row, group in groupby(
+        blocks, lambda block: block.kind == "text" and len(block.lines) == 1 and "|" in block.text
+    ):
+        run = list(group)
+        if is_row and len({(_width(block.lines[0]), block.quoted) for block in run}) == 1 and _width(run[0].lines[0]):
+            yield Block([block.lines[0] for block in run], quoted=run[0].quoted)
+        else:
+            yield from run
+
+
 def find_tables(paragraph: Block) -> Iterator[Block]:
     """The paragraph in pieces, with rows for each run of lines that have the same number of cells."""
     if sum(1 for line in paragraph.lines if line.cells) < 2:
