@@ -223,6 +223,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send(fault.body, fault)
         elif fault.status != 200:
             self.send({"error": {"message": fault.message or "mock fault", "code": fault.code}}, fault)
+        elif body.get("stream"):
+            self.send_stream(self.completion(body, fault))
         else:
             self.send(self.completion(body, fault), fault)
 
@@ -247,6 +249,18 @@ class _Handler(BaseHTTPRequestHandler):
                 **fault.usage,
             },
         }
+
+    def send_stream(self, completion):
+        (choice,) = completion["choices"]
+        lines = choice["message"]["content"].splitlines(keepends=True)
+        chunks = [{"choices": [{"index": 0, "delta": {"content": line}}]} for line in lines]
+        chunks.append(completion | {"choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]})
+        data = "".join(f"data: {text}\n\n" for text in [*map(json.dumps, chunks), "[DONE]"]).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
 
     def send(self, payload, fault):
         data = json.dumps(payload).encode()

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from ifdns_dspy.models import load_lm
     from ifdns_dspy.paper.program import IFDNS
     from ifdns_dspy.pipeline.answerers import CoT, CoTSC, Direct
+    from ifdns_dspy.pipeline.feedback import Feedback
+    from ifdns_dspy.pipeline.predictor import Predictor
     from ifdns_dspy.pipeline.result import Result
     from ifdns_dspy.rulebook import Rulebook
 
@@ -26,8 +28,10 @@ _HOMES = {
     "CoT": "pipeline.answerers",
     "CoTSC": "pipeline.answerers",
     "Direct": "pipeline.answerers",
+    "Feedback": "pipeline.feedback",
     "LoT": "baselines.lot",
     "LogicLM": "baselines.logic_lm",
+    "Predictor": "pipeline.predictor",
     "Result": "pipeline.result",
     "Rulebook": "rulebook",
     "accuracy": "evaluation.metrics",
@@ -43,8 +47,10 @@ __all__ = [
     "CoT",
     "CoTSC",
     "Direct",
+    "Feedback",
     "LoT",
     "LogicLM",
+    "Predictor",
     "Result",
     "Rulebook",
     "accuracy",

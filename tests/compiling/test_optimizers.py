@@ -1,20 +1,21 @@
 """DSPy's optimizers, called as their manual shows, reach the predictors that they can, and the result can be saved."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import dspy
 import pytest
-from compiling_script import passage_script, sentence_script
 from mocks import Script, always, scripted_lm
 from paper_script import CONTEXT, QUESTION, paper_script
+from translator_script import PLANTED, translator_script
 
 from ifdns_dspy import IFDNS, CheckedIFDNS, CoT, Direct, LoT, accuracy, accuracy_with_feedback
+from ifdns_dspy.compiling import optimize
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.evaluation.methods import build_program
+from ifdns_dspy.paper.symbolize import SymbolizeFinely
 
 ADVICE = "Mind the negations."
-NEAREST = "symbolize.by_sentence.translate"  # Its compiled demos compete with the presets for a few places.
 
 
 @dataclass
@@ -22,14 +23,12 @@ class Case:
     """A program, and a script under which it calls every predictor and answers "true" to `questions` on `context`.
 
     `script(default)` takes the reply to all other prompts: the answerer's and the optimizer's own.
-    `unused` is in the names of the predictors of the other granularity.
     """
 
     build: Callable[[], dspy.Module]
     script: Callable[[Callable], Script]
     context: str
     questions: list[str]
-    unused: str = "by_"
 
     def rows(self, count):
         """`count` rows for each question."""
@@ -37,34 +36,22 @@ class Case:
         return [dspy.Example(**row, answer="true").with_inputs(*row) for row in inputs]
 
 
-FORMULAS = {
-    "Cats purr or hiss.": "∀x (Cat(x) → Purrs(x) ∨ Hisses(x))",
-    "Tom is a cat.": "Cat(tom)",
-    "Tom does not hiss.": "¬Hisses(tom)",
-    "Tom purrs.": "Purrs(tom)",
-}
-READINGS = {
-    "Cats purr or hiss.": "all [x: is Cats] then [purr] or [hiss]",
-    "Tom is a cat.": "[Tom: is cat]",
-    "Tom does not hiss.": "[Tom: not hiss]",
-    "Tom purrs.": "[Tom: purrs]",
-}
-# One question is proved after a revision, and the other is left to the answerer.
-CATS = ("Cats purr or hiss. Tom is a cat. Tom does not hiss.", ["Tom purrs.", "Why does Tom purr?"])
+def cat_script(default):
+    """The statement is proved after a revision, and the question is left to the answerer."""
+
+    def translate(inputs):
+        ask = "ask Purrs(tom)" if inputs["question"].startswith("Tom purrs.") else "ask Purrs(tom"
+        return f"1: ∀x (Cat(x) → Purrs(x))\n2: Dog(tom)\n{ask}"
+
+    script = translator_script(translate, {"Dog(tom)": "Tom is a cat"}, changes=["L2 2: Cat(tom)"])
+    script.default = default
+    return script
+
+
+CATS = ("Cats purr. Tom is a cat.", ["Tom purrs.", "Is Tom content?"])
 CASES = {
     "ifdns": Case(lambda: IFDNS(rounds=1), lambda default: paper_script(default=default), CONTEXT, [QUESTION]),
-    "checked by passage": Case(
-        lambda: CheckedIFDNS(granularity="passage"),
-        lambda default: passage_script(FORMULAS, {"Tom is a cat.": "Cat(tom"}, default),
-        *CATS,
-        unused="by_sentence",
-    ),
-    "checked by sentence": Case(
-        lambda: CheckedIFDNS(granularity="sentence"),
-        lambda default: sentence_script(READINGS, {"Tom is a cat.": "[Tom: is dog]"}, default),
-        *CATS,
-        unused="by_passage",
-    ),
+    "checked": Case(lambda: CheckedIFDNS(granularity="passage"), cat_script, *CATS),
 }
 
 
@@ -82,7 +69,8 @@ def prompts(case, program):
         names = {id(predictor): name for name, predictor in program.named_predictors()}
         callers = [names[id(predictor)] for predictor, _, _ in dspy.settings.trace]
     sent = {}
-    for name, call in zip(callers, script.calls, strict=True):
+    calls = [call for call in script.calls if call.inputs.get("text") not in PLANTED]
+    for name, call in zip(callers, calls, strict=True):
         sent.setdefault(name, []).append(call.messages)
     return sent
 
@@ -92,8 +80,7 @@ def changed(case, compiled, tmp_path):
     before, after = prompts(case, case.build()), prompts(case, compiled)
     for name, calls in before.items():
         presets = set(calls[0][1:-1])
-        kept = presets & set(after[name][0])
-        assert kept == presets or (kept and name == NEAREST), f"{name} lost its presets"
+        assert presets <= set(after[name][0]), f"{name} lost its presets"
     compiled.save(tmp_path / "program.json")
     restored = case.build()
     restored.load(tmp_path / "program.json")
@@ -102,7 +89,7 @@ def changed(case, compiled, tmp_path):
 
 
 def everyone(case):
-    return {name for name, _ in case.build().named_predictors() if case.unused not in name}
+    return {name for name, _ in case.build().named_predictors()}
 
 
 def student(case, is_taught):
@@ -170,6 +157,30 @@ def test_gepa_rewrites_every_predictors_instructions(case, tmp_path):
     assert {name for name, each in compiled.named_predictors() if ADVICE in each.signature.instructions} == everyone(
         case
     )
+
+
+def test_a_stage_without_feedback_shows_an_optimizer_no_critic():
+    assert [name for name, _ in LoT().named_predictors() if "feedback" in name] == []
+
+
+@pytest.mark.parametrize("optimizer", ["gepa", "mipro"])
+def test_a_search_rewrites_only_the_predictors_that_run(optimizer, monkeypatch):
+    """With nothing derived there is no wording, and with full marks no revision."""
+    monkeypatch.setitem(dspy.teleprompt.mipro_optimizer_v2.AUTO_RUN_SETTINGS, "light", {"n": 2, "val_size": 4})
+    monkeypatch.setitem(dspy.teleprompt.gepa.gepa.AUTO_RUN_SETTINGS, "light", {"n": 1})
+    nothing = {SymbolizeFinely: {"logic": {"propositions": {"A": "it rains"}, "implications": []}}}
+    case = replace(CASES["ifdns"], script=lambda default: paper_script(nothing, default))
+    lm = student(case, lambda calls: ADVICE in calls[-1].prompt)
+    rows = [
+        row.copy(context=f"{CONTEXT} Day {day}.").with_inputs("context", "question")
+        for day, row in enumerate(case.rows(4))
+    ]
+    with dspy.context(lm=lm):
+        compiled = optimize(IFDNS(rounds=1, stop_early=True), rows, optimizer)
+    assert ADVICE in compiled.answerer.predict.signature.instructions
+    proposals = [call.prompt for call in lm.engine.script.calls if "answer" not in call.outputs and call.name is None]
+    assert proposals and not any("Revise the causal statements" in prompt[-3000:] for prompt in proposals)
+    assert compiled.verbalize.predict.dump_state() == IFDNS().verbalize.predict.dump_state()
 
 
 def test_a_compiled_answerer_keeps_its_demos_inside_a_saved_pipeline(tmp_path):

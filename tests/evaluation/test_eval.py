@@ -143,9 +143,7 @@ def test_limits_stop_a_run_that_can_then_go_on(ifdns, command):
     assert "no price is known" in ifdns(*command("run", "--max-cost", 5), status=1).stderr
     assert json.loads(ifdns(*command()).stdout)["n"] == 30
     priced = command("priced", "--model", "openai/gpt-4o", "--threads", 1, "--max-cost", 0.003, "--limit", 20)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("OPENAI_API_KEY", "mock-key-123456")
-        assert "reaches --max-cost" in ifdns(*priced, status=1).stderr
+    assert "reaches --max-cost" in ifdns(*priced, status=1).stderr
 
 
 def test_a_full_disk_loses_nothing(ifdns, command, tmp_path):
@@ -165,7 +163,7 @@ def test_overlap_with_the_compiled_passages_is_told(ifdns, command, tmp_path):
 
 
 def test_no_key_reaches_the_folder(ifdns, command, server, tmp_path, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "mock-key-123456")
+    monkeypatch.setenv("IFDNS_API_KEY", "mock-key-123456")
     server.faults = about(7, Fault(500, "bad luck, mock-key-123456"))
     ifdns(*command("run", "--model", "openai/mock"))
     saved = "".join(path.read_text() for path in (tmp_path / "run").iterdir())

@@ -7,6 +7,7 @@ from mocks import scripted_lm
 from ifdns_dspy.evaluation.folder import Shard
 from ifdns_dspy.evaluation.plan import Method, Questions, describe
 from ifdns_dspy.evaluation.runner import run_shard
+from ifdns_dspy.evidence.records import Assumption, Round, Stage
 from ifdns_dspy.pipeline.result import Result
 
 MARKUP = "=1+1 | <script>alert(1)</script>\x1b[2J"
@@ -44,6 +45,29 @@ def test_the_figures(ifdns, run):
     assert (direct["usage"]["cost"], checked["usage"]["cost"]) == (pytest.approx(0.3), 0)
     (pair,) = report["paired_tests"]
     assert (pair["n"], pair["only_first"], pair["only_second"], pair["p"]) == (30, 10, 1, 24 / 2048)
+
+
+def assumer(context, **_):
+    """Is read by the reader on the dark lamps, and assumes wrongly about lamp 0."""
+    if "dark" in context:
+        return Result.of("false", "proof", verdict="false", translator="reader")
+    readings = [{"text": context, "formula": "Misread(lamp)", "findings": []}]
+    assumptions = [Assumption("A lit lamp is off.", "Lit → Off", "it seems so")]
+    stages = [Stage("symbolize", None, [Round(None, ["Line 1 is in doubt."], [], [])])]
+    answer = "false" if "Lamp 0" in context else "true"
+    return Result.of(
+        answer, "conditional", translator="model", readings=readings, assumptions=assumptions, stages=stages
+    )
+
+
+def test_conditional_answers_are_counted_apart_and_a_miss_is_explained(ifdns, run, tmp_path):
+    runs = run(assumer, "checked")
+    (figures,) = json.loads(ifdns("report", runs, "--json", "--html", tmp_path / "r.html").stdout)["runs"]
+    assert [figures[name] for name in ("proved", "conditional", "conditional_correct", "by_reader")] == [10, 20, 19, 10]
+    assert "66.7 95.0 33.3" in " ".join(ifdns("report", runs).stdout.split())
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert all(part in page for part in ("Misread(lamp)", "A lit lamp is off.", "Line 1 is in doubt."))
+    assert "Accuracy against tokens" not in page
 
 
 def test_a_missing_shard_shows(ifdns, run):

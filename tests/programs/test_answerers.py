@@ -5,6 +5,7 @@ import pytest
 from mocks import MockServer, Script, always, scripted_lm
 
 from ifdns_dspy import CoT, CoTSC, Direct, load_lm
+from ifdns_dspy.models.usage import metered, probing
 from ifdns_dspy.pipeline.answerers import AnswerDirectly, AnswerStepByStep
 from ifdns_dspy.pipeline.answers import read_answer
 from ifdns_dspy.pipeline.problem import Problem
@@ -47,6 +48,15 @@ def test_direct_is_one_greedy_call_and_proves_nothing():
     assert (result.answer, result.basis, result.verdict, result.proof) == ("B", "model", None, [])
     assert [call.temperature for call in script.calls] == [0]
     assert script.calls[0].inputs["choices"] == {"A": "A red hat.", "B": "Two coats.", "C": "Neither."}
+
+
+def test_a_probes_calls_are_counted_apart():
+    with dspy.context(lm=scripted_lm()), metered() as usage:
+        with probing():
+            probe = Direct()(context="It rains.", question="Is it wet?").usage
+        Direct()(context="It snows.", question="Is it cold?")
+    assert (usage["calls"], usage["probe_calls"]) == (1, 1)
+    assert usage["probe_tokens"] == probe["input_tokens"] + probe["output_tokens"]
 
 
 def test_cot_keeps_its_reasoning():

@@ -18,7 +18,7 @@ from ifdns_dspy.models.usage import metered
 SERVER_REPLY_TOKENS = 8192
 """A server sets no limit of its own, so a model that loops would write on until the call times out."""
 
-_REFUSED: dict[tuple[str, str | None], set[str]] = defaultdict(set)
+_REFUSED: dict[tuple[str, Any], set[str]] = defaultdict(set)
 _OWN = ("lm", "copy", "__class__", "__call__", "__deepcopy__", "_whole_reply", "_with_defaults", "_with_retries")
 
 

@@ -35,7 +35,7 @@ class ServerLM(SourcedLM):
         return super().supported_params | {"response_format"}
 
     def origin(self) -> str:
-        return self.kwargs["api_base"]
+        return str(self.kwargs["api_base"])
 
 
 def server_lm(name: str, api_base: str, **settings: Any) -> ServerLM:

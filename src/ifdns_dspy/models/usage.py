@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import dspy
 from dspy.clients.costs import estimate_cost
 
 from ifdns_dspy.models.server import SERVER_PREFIX
+
+_probing = ContextVar("probing", default=False)
 
 
 class _Tally(list[Any]):
@@ -16,16 +19,19 @@ class _Tally(list[Any]):
     def __init__(self) -> None:
         counts = ("calls", "input_tokens", "output_tokens", "reused_tokens", "cached_calls")
         self.usage: dict[str, Any] = {**dict.fromkeys(counts, 0), "cost": 0.0}
+        self.is_of_a_probe = _probing.get()
 
     def append(self, entry: dict[str, Any]) -> None:
         tokens = entry["response"].usage
+        sent, received = tokens.input_tokens or 0, tokens.output_tokens or 0
         cached = not entry["usage"] and tokens.input_tokens is not None
-        self.usage["calls"] += 1
-        self.usage["input_tokens"] += tokens.input_tokens or 0
-        self.usage["output_tokens"] += tokens.output_tokens or 0
-        self.usage["reused_tokens"] += tokens.cache_read_tokens or 0
-        self.usage["cached_calls"] += cached
-        self.usage["cost"] += 0.0 if cached else _cost(entry)
+        if _probing.get() and not self.is_of_a_probe:
+            counts = {"probe_calls": 1, "probe_tokens": sent + received}
+        else:
+            counts = {"calls": 1, "input_tokens": sent, "output_tokens": received}
+            counts |= {"reused_tokens": tokens.cache_read_tokens or 0, "cached_calls": int(cached)}
+        for name, count in {**counts, "cost": 0.0 if cached else _cost(entry)}.items():
+            self.usage[name] = self.usage.get(name, 0) + count
 
 
 def _cost(entry: dict[str, Any]) -> float:
@@ -56,3 +62,13 @@ def metered() -> Iterator[dict[str, Any]]:
         max_history_size=max(1, dspy.settings.max_history_size),
     ):
         yield tally.usage
+
+
+@contextmanager
+def probing() -> Iterator[None]:
+    """Count the block's calls apart, as `probe_calls` and `probe_tokens`: they test a model, and serve no question."""
+    token = _probing.set(True)
+    try:
+        yield
+    finally:
+        _probing.reset(token)

@@ -5,10 +5,16 @@ from typing import Any
 
 from ifdns_dspy.evidence.records import FULL_MARKS, METRICS
 from ifdns_dspy.models.adapters import text_of
-from ifdns_dspy.pipeline.feedback import Scores
+from ifdns_dspy.pipeline.feedback import Feedback, Scores
 
 FEEDBACK_CHARACTERS = 200
 NOTHING_TO_CHANGE = "Nothing to change."
+
+
+class StageFeedback(Feedback):
+    def named_parameters(self) -> list[tuple[str, Any]]:
+        """Without rounds there is nothing here for an optimizer to spend its effort on."""
+        return super().named_parameters() if self.rounds else []
 
 
 def marks(**lower: int) -> Scores:

@@ -6,10 +6,10 @@ from typing import Any
 import dspy
 
 from ifdns_dspy.models.adapters import list_of, text_of, why_unread
-from ifdns_dspy.paper.critique import NOTHING_TO_CHANGE, critique_bounds, marks
+from ifdns_dspy.paper.critique import NOTHING_TO_CHANGE, StageFeedback, critique_bounds, marks
 from ifdns_dspy.paper.sentences import sentences_of
 from ifdns_dspy.pipeline.bounded import BoundedPredictor
-from ifdns_dspy.pipeline.feedback import Feedback, Scores
+from ifdns_dspy.pipeline.feedback import Scores
 from ifdns_dspy.pipeline.problem import Problem
 
 
@@ -76,7 +76,7 @@ class Extract(dspy.Module):
         self.predict = BoundedPredictor(ExtractStatements, EXTRACT_DEMOS, _bounds)
         critic = BoundedPredictor(CritiqueStatements, CRITIQUE_DEMOS, critique_bounds)
         reviser = BoundedPredictor(ReviseStatements, REVISE_DEMOS, _bounds)
-        self.feedback = Feedback(critic, reviser, list, rounds, stop_early)
+        self.feedback = StageFeedback(critic, reviser, list, rounds, stop_early)
 
     def forward(self, problem: Problem) -> dspy.Prediction:
         try:

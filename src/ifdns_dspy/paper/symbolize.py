@@ -8,9 +8,9 @@ import dspy
 import pydantic
 
 from ifdns_dspy.models.adapters import list_of, record_of, text_of, why_unread
-from ifdns_dspy.paper.critique import NOTHING_TO_CHANGE, critique_bounds, marks
+from ifdns_dspy.paper.critique import NOTHING_TO_CHANGE, StageFeedback, critique_bounds, marks
 from ifdns_dspy.pipeline.bounded import BoundedPredictor
-from ifdns_dspy.pipeline.feedback import Feedback, Scores
+from ifdns_dspy.pipeline.feedback import Scores
 from ifdns_dspy.pipeline.predictor import Demo
 from ifdns_dspy.pipeline.problem import Problem
 
@@ -146,7 +146,7 @@ class Symbolize(dspy.Module):
         self.predict = BoundedPredictor(symbolize, demos, logic_bounds)
         critic = BoundedPredictor(critique, demos, critique_bounds)
         reviser = BoundedPredictor(revise, demos, logic_bounds)
-        self.feedback = Feedback(critic, reviser, Logic.lines, rounds, stop_early)
+        self.feedback = StageFeedback(critic, reviser, Logic.lines, rounds, stop_early)
 
     def forward(self, problem: Problem, extracted: dspy.Prediction) -> dspy.Prediction:
         try:

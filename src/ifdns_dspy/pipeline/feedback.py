@@ -52,10 +52,6 @@ class Feedback(dspy.Module):
         self.stop_early = stop_early
         self.full_marks = full_marks
 
-    def named_parameters(self) -> list[tuple[str, Any]]:
-        """Without rounds there is nothing for an optimizer to spend its effort on."""
-        return super().named_parameters() if self.rounds else []
-
     def forward(self, draft: Any, **inputs: Any) -> dspy.Prediction:
         """Give the last `draft`, every round in `rounds`, and their `notes`."""
         rounds: list[Round] = []

@@ -78,7 +78,8 @@ class Program(dspy.Module):
                 f"(it lacks {next(iter(missing))}); use the method and answerer that it was compiled for"
             )
         dspy.Module.load_state(loaded, missing | state, **options)
-        vars(self).update(vars(loaded), history=self.history, callbacks=self.callbacks)
+        for name in vars(loaded).keys() - {"history", "callbacks"}:
+            setattr(self, name, getattr(loaded, name))
 
     def _arguments(self) -> dict[str, Any]:
         """What the constructor was given, by name."""
@@ -100,8 +101,9 @@ class Program(dspy.Module):
         models = {name: predictor.lm for name, predictor in self.named_predictors()}
         for name, predictor in rebuilt.named_predictors():
             predictor.lm = models.get(name)
-        replaced = {name: part for name, part in vars(self).items() if type(part) is not type(vars(stock).get(name))}
-        vars(rebuilt).update(replaced)
+        for name, part in vars(self).items():
+            if type(part) is not type(getattr(stock, name, None)):
+                setattr(rebuilt, name, part)
         return rebuilt
 
 
