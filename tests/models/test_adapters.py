@@ -102,12 +102,25 @@ def test_a_text_keeps_its_lines_and_signs():
         assert TaggedAdapter().parse(dspy.Signature("text -> program"), reply) == {"program": program}
 
 
+@pytest.mark.parametrize(
+    "scores", ["5 4 5 5 3", "Clarity: 3/5\nrelevance=5, consistency 5, faithfulness 4, completeness 5"]
+)
+def test_scores_take_one_line_with_or_without_their_names(scores):
+    signature = PREDICTORS["CritiqueLogic"].signature
+    parsed = TaggedAdapter().parse(signature, f"<scores>{scores}</scores><feedback>Fine.</feedback>")
+    assert list(parsed["scores"].model_dump().values()) == [5, 4, 5, 5, 3]
+    assert "clarity N (N from 1 to 5)" in TaggedAdapter().user_message_output_requirements(signature)
+
+
 def test_reasoning_may_run_untagged_up_to_the_answer():
     parsed = TaggedAdapter().parse(AnswerStepByStep, "Since 3 < 4, it is B.\n<answer>B</answer>")
     assert parsed == {"reasoning": "Since 3 < 4, it is B.", "answer": "B"}
 
 
-@pytest.mark.parametrize("reply", ["<answer>A</answer> or <answer>B</answer>", "<reasoning>It is B.</reasoning>"])
+@pytest.mark.parametrize(
+    "reply",
+    ["<answer>A</answer> or <answer>B</answer>", "<reasoning>It is B.</reasoning>", "<think>Is it <answer>B</answer>?"],
+)
 def test_two_answers_or_none_are_not_read_as_one(reply):
     with pytest.raises(dspy.AdapterParseError):
         TaggedAdapter().parse(AnswerStepByStep, reply)

@@ -77,6 +77,14 @@ def test_a_filtered_reply_is_an_error_at_once(fault):
         assert (len(server.requests), ask(server).answer) == (1, "1250")
 
 
+def test_a_rerun_recovers_from_empty_replies_that_count_no_tokens():
+    empty = Fault(body={"model": "mock", "choices": [{"message": {"role": "assistant", "content": ""}}]})
+    with serving(empty, empty) as server:
+        with pytest.raises(ModelError, match="empty"):
+            ask(server)
+        assert ask(server).answer == "1250"
+
+
 def test_a_reply_to_a_third_of_the_prompt_is_refused_until_the_server_has_room():
     passage = "A crate holds many long iron nails. " * 1500
     with serving(Fault(text="12", usage={"prompt_tokens": 4096})) as server:

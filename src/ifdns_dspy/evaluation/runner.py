@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -107,12 +108,10 @@ class _Worker:
         self.faults_in_a_row = 0
 
     def run(self, indexes: list[int], threads: int) -> None:
-        for name in ("dspy.evaluate.evaluate", "dspy.utils.parallelizer", "dspy.clients.lm"):
-            logging.getLogger(name).setLevel(logging.ERROR)  # The progress bar and the rows say it all.
         for start in range(0, len(indexes), _BATCH):
             devset = [dspy.Example(index=index).with_inputs("index") for index in indexes[start : start + _BATCH]]
             run = dspy.Evaluate(devset=devset, metric=lambda _, row: row.correct, num_threads=threads, timeout=0)
-            with dspy.context(max_history_size=0, max_trace_size=0):
+            with _quietly(), dspy.context(max_history_size=0, max_trace_size=0):
                 run(self)  # pyright: ignore[reportArgumentType]
             if self.fatal:
                 raise self.fatal
@@ -189,6 +188,16 @@ class _CutWatch(BaseCallback):
 
     def on_lm_end(self, call_id: str, outputs: Any, exception: BaseException | None = None) -> None:
         self.saw_cut = self.saw_cut or getattr(outputs, "finish_reason", None) == "length"
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Without DSPy's messages on scores and cut replies: the progress bar and the rows say it all."""
+    with ExitStack() as restore:
+        for logger in map(logging.getLogger, ("dspy.evaluate.evaluate", "dspy.utils.parallelizer", "dspy.clients.lm")):
+            restore.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.ERROR)
+        yield
 
 
 def _is_passing(error: Exception) -> bool:

@@ -96,6 +96,8 @@ class _Guard(dspy.BaseLM):
                     raise ModelError(f"{self.lm.model}: {reason}", transient=True)
             attempt += 1
             options = {**options, "rollout_id": ("again", attempt, rollout)}
+            if response.usage.input_tokens is None:  # Without a count, a cached reply looks like a new one.
+                options["cache"] = False
 
     def _with_retries(self, request: Request, options: dict[str, Any]) -> Any:
         """DSPy would sleep for as long as a provider asks, and sit out every timeout."""

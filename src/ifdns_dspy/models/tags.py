@@ -27,7 +27,7 @@ def outline(signature: type[dspy.Signature]) -> str:
         elif field.annotation == dict[str, str]:
             forms.append(_between_tags(name, "key: value\n..."))
         elif marks := _marks(field.annotation):
-            forms.append(_between_tags(name, ", ".join(f"{mark} N" for mark in marks)))
+            forms.append(_between_tags(name, ", ".join(f"{mark} N" for mark in marks) + _scale(field.annotation)))
         else:
             forms.append(dspy.XMLAdapter().format_field_structure(_only(signature, name)).partition("\n")[2])
     return "\n".join(forms)
@@ -67,7 +67,7 @@ def _with_entries(text: str, keys: list[str]) -> str:
 
 def read(signature: type[dspy.Signature], reply: str) -> dict[str, Any]:
     """The output fields in `reply`, after any thinking, whose opening tag some chat templates write themselves."""
-    bodies = _bodies(signature, reply.rpartition("</think>")[2])
+    bodies = _bodies(signature, reply.rpartition("</think>")[2].partition("<think>")[0])
     values = {}
     for name, field in signature.output_fields.items():
         try:
@@ -105,7 +105,7 @@ def _bodies(signature: type[dspy.Signature], reply: str) -> dict[str, str]:
     first, *others = fields
     if fields[first].annotation is str and first not in closed | unclosed and all(name in bodies for name in others):
         lead = reply[: tags[0].start()] if tags else reply
-        if (lead.strip() or first == "reasoning") and "<think>" not in lead:
+        if lead.strip() or first == "reasoning":
             bodies[first] = lead.strip()  # Such as reasoning that runs untagged up to <answer>.
     return bodies
 
@@ -139,6 +139,8 @@ def _plain_value(kind: Any, text: str) -> Any:
     if kind == dict[str, str] and all(":" in line for line in lines):
         return {key.strip(): value.strip() for key, value in (line.split(":", 1) for line in lines)}
     if marks := _marks(kind):
+        if re.fullmatch(r"\d+(?:[\s,]+\d+)*", text):
+            return dict(zip(marks, re.findall(r"\d+", text), strict=True))
         found = {mark: re.search(rf"\b{mark}\W*(\d+(?:\.\d+)?)", text, re.IGNORECASE) for mark in marks}
         return {mark: number[1] for mark, number in found.items() if number}
     return None
@@ -177,6 +179,13 @@ def _marks(kind: Any) -> list[str]:
         fields = kind.model_fields
         return list(fields) if all(field.annotation is int for field in fields.values()) else []
     return []
+
+
+def _scale(kind: Any) -> str:
+    """The range of a model's marks, if they share one."""
+    limits = {(mark.get("minimum"), mark.get("maximum")) for mark in kind.model_json_schema()["properties"].values()}
+    low, high = limits.pop()
+    return "" if limits or low is None or high is None else f" (N from {low} to {high})"
 
 
 @functools.lru_cache(maxsize=128)
