@@ -3,6 +3,8 @@
 import functools
 import re
 
+from ifdns_dspy.english.dictionary import verb_forms, word_classes
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -24,7 +26,6 @@ PREPOSITIONS = word_set(
 QUANTIFIERS = word_set(
     "all every each any some someone somebody something anyone anybody anything everyone everybody everything whoever"
 )
-IMPERSONAL = word_set("rain snow sunny windy foggy weekend weekday holiday night")  # Their "it" is nobody.
 FUNCTION_WORDS = frozenset().union(
     *(ARTICLES, COPULAS, DO, HAVE, MODALS, NEGATORS, POSSESSIVES, PRONOUNS, GENERIC_NOUNS, PREPOSITIONS, QUANTIFIERS),
     word_set(
@@ -47,7 +48,9 @@ def normalize(text: str) -> str:
     >>> normalize("Ann  doesn’t drive")
     'Ann does not drive'
     """
-    text = " ".join(text.translate(_STRAIGHT).split())
+    text = " ".join((text if text.isascii() else text.translate(_STRAIGHT)).split())
+    if "'" not in text and "can not" not in text.lower():
+        return text
     return _CONTRACTION.sub(lambda match: (_CONTRACTIONS | _ENDINGS)[match[0].lower()], text)
 
 
@@ -78,11 +81,10 @@ def stem(word: str) -> str:
     return Stemmer.Stemmer("english", 0).stemWord(lemma(word))  # One is not to be shared between threads.
 
 
-@functools.lru_cache(maxsize=1 << 16)
 def lemma(word: str) -> str:
-    import simplemma
-
-    return simplemma.lemmatize(word, "en").lower()
+    """The dictionary form of a lower-case word: "pay" for "paid", "child" for "children"."""
+    forms = verb_forms(word)
+    return forms.get("past") or forms.get("participle") or forms.get("ing") or singular(word)
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -94,45 +96,30 @@ def singular(word: str) -> str:
     """
     head, hyphen, last = word.rpartition("-")
     classes = word_classes(last)
-    if "NOUN" in classes and (last.endswith("s") or len(classes) == 1):
-        return head + hyphen + (lemma(last) if lemma(last) in classes["NOUN"] else classes["NOUN"][-1])
-    if not last.endswith("s") or "ADJ" in classes:
+    if "noun" in classes and (last.endswith("s") or len(classes) == 1):
+        shorter = [noun for noun in classes["noun"] if noun != last]
+        if last.endswith(("ss", "us", "is")) and last in classes["noun"] or not shorter:
+            return word
+        return head + hyphen + (last[:-1] if last[:-1] in shorter else shorter[0])
+    if not last.endswith("s") or "adj" in classes:
         return word
     if classes:
-        return head + hyphen + lemma(last)
-    return head + hyphen + re.sub(r"(?<=us)es$|(?<=[sx])es$|(?<=[cs]h)es$|(?<![sui])s$", "", last)
-
-
-@functools.lru_cache(maxsize=1 << 16)
-def word_classes(word: str) -> dict[str, tuple[str, ...]]:
-    """The word's lemmas by part of speech ("NOUN", "VERB", "ADJ", "ADV"); empty for a word not in the dictionary."""
-    import lemminflect
-
-    return lemminflect.getAllLemmas(word)
+        return head + hyphen + verb_forms(last).get("s", last)
+    return head + hyphen + re.sub(r"(?<=us)es$|(?<=ss)es$|(?<=x)es$|(?<=[cs]h)es$|(?<![sui])s$", "", last)
 
 
 def is_plural(word: str) -> bool:
-    return singular(word) != word and "NOUN" in (word_classes(word.rpartition("-")[2]) or {"NOUN": ()})
-
-
-def may_be_verb(word: str) -> bool:
-    """False only where the dictionary, or the word's form, rules a verb out."""
     classes = word_classes(word.rpartition("-")[2])
-    return "VERB" in classes or (not classes and word.isalpha() and word not in FUNCTION_WORDS)
-
-
-def is_participle(word: str) -> bool:
-    """Whether the word is a past form of a verb, as "paid" and "taken" are."""
-    return "VERB" in word_classes(word) and word not in word_classes(word)["VERB"] and not word.endswith(("s", "ing"))
+    return singular(word) != word and (not classes or "noun" in classes)
 
 
 def third_person(verb: str) -> str:
     """
-    >>> [third_person(verb) for verb in ("paid", "have", "watches", "qualify")]
+    >>> [third_person(verb) for verb in ("pay", "have", "watch", "qualify")]
     ['pays', 'has', 'watches', 'qualifies']
     """
-    bases = word_classes(verb).get("VERB") or (singular(verb),)
-    base = lemma(verb) if lemma(verb) in bases else bases[0]
-    if base == "have":
+    if verb == "have":
         return "has"
-    return re.sub(r"(?<=[^aeiou])y$", "ie", base) + ("es" if base.endswith(("s", "x", "z", "ch", "sh", "o")) else "s")
+    if verb.endswith("y") and verb[-2:-1] not in "aeiou":
+        return verb[:-1] + "ies"
+    return verb + ("es" if verb.endswith(("s", "x", "z", "ch", "sh", "o")) else "s")

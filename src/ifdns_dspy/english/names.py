@@ -5,11 +5,32 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 
-from ifdns_dspy.english.lexicon import ARTICLES, split_words
+from ifdns_dspy.english.lexicon import ARTICLES, singular, split_words, word_set
 from ifdns_dspy.logic.names import Name
 
 _SHORTEST_MISSPELT = 6
 _LONGEST_MISSPELT = 60
+_UNSAID_IN_QUANTITY = word_set("the of in is that number per")
+
+
+def name_key(name: Name) -> tuple:
+    """Equal for two spellings of the same words. A predicate's first word keeps its ending: a cook is not who cooks.
+
+    >>> name_key(Name("predicate", "may_use_the_lockers", 1)) == name_key(Name("predicate", "CanUseLocker", 1))
+    True
+    """
+    words = _meant_words(name.text)
+    if name.kind == "function":
+        words = sorted(singular(word) for word in words if word not in _UNSAID_IN_QUANTITY)
+    elif name.kind == "predicate" and words:
+        words = ["can" if words[0] == "may" else words[0], *map(singular, words[1:])]
+    return name.kind, name.arity, name.text.count("+"), *words
+
+
+def _meant_words(text: str) -> list[str]:
+    words = split_words(text)
+    words = words[1:] if len(words) > 1 and words[0] == "is" else words
+    return [word for word in words[:-1] if word not in ARTICLES] + words[-1:]
 
 
 def plain_key(text: str) -> str:
@@ -18,10 +39,8 @@ def plain_key(text: str) -> str:
     >>> plain_key("IsAStudent") == plain_key("students")
     True
     """
-    words = split_words(text)
-    words = words[1:] if len(words) > 1 and words[0] == "is" else words
-    words = [word for word in words[:-1] if word not in ARTICLES] + words[-1:]
-    return "".join(re.sub(r"(?<=..[^s])s$", "", word) for word in words) + "+" * text.count("+") or text
+    words = _meant_words(text)
+    return "".join(map(singular, words)) + "+" * text.count("+") or text
 
 
 def look_alike(first: Name, second: Name) -> bool:

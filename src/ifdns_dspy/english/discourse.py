@@ -1,0 +1,39 @@
+"""Reading one sentence after another, where each may refer back to the one before."""
+
+from ifdns_dspy.english.sentences import Reading, Rule, read_sentence
+from ifdns_dspy.english.statements import Scope, Statement, about
+from ifdns_dspy.english.subjects import X
+from ifdns_dspy.english.taught import TaughtWordings
+from ifdns_dspy.english.tokens import tokenize
+from ifdns_dspy.logic.formula import Atom, Term
+from ifdns_dspy.logic.operations import conjuncts
+
+
+class Discourse:
+    def __init__(self, is_literal: bool, taught: TaughtWordings | None) -> None:
+        self.is_literal = is_literal
+        self.taught = taught
+        self.before: list[Statement] = []
+
+    def scope(self) -> Scope:
+        return Scope(self.is_literal, self.before)
+
+    def read(self, sentence: str) -> Reading:
+        """Raises `Unread`, after which no pronoun can refer back."""
+        scope, referent = self.scope(), self._referent() if self.taught else None
+        self.before = []
+        if self.taught and (rule := self.taught.read(sentence, referent)):
+            reading = Reading((rule,), _individual_of(rule))
+        else:
+            reading = read_sentence(tokenize(sentence), scope)
+        self.before = reading.statements
+        return reading
+
+    def _referent(self) -> Term | None:
+        terms = {term for each in self.before for term in each.subject.terms}
+        return terms.pop() if len(terms) == 1 and X not in terms else None
+
+
+def _individual_of(rule: Rule) -> list[Statement]:
+    first = conjuncts(rule.conclusion)[0]
+    return [about(first.args[0])] if isinstance(first, Atom) and not rule.is_general else []

@@ -1,0 +1,111 @@
+"""Why a verdict that rests on an absence may not be the text's: a reader of English might see a link that it lacks."""
+
+from collections.abc import Iterator
+
+from ifdns_dspy.english.cases import Case, properties
+from ifdns_dspy.english.lexicon import split_words
+from ifdns_dspy.english.names import look_alike
+from ifdns_dspy.english.signs import topics
+from ifdns_dspy.logic.formula import Atom, Compare, Const, Exists, Func, Not, Or
+from ifdns_dspy.logic.names import Name
+from ifdns_dspy.logic.operations import conjuncts, subformulas
+
+
+def near_misses(case: Case) -> Iterator[str]:
+    relevant = _linked_names(case)
+    yield from _near_names(case, relevant)
+    yield from _unused_words(case)
+    yield from _loose_numbers(case, relevant)
+    yield from _loose_rules(case, relevant)
+
+
+def _linked_names(case: Case) -> frozenset[str]:
+    """The claim's names, and those that rules and choices link to them."""
+    linking = [line.names for line in case.lines if line.is_rule or _has_choice(line.parts[0].conclusion)]
+    linked, size = set(case.asked), 0
+    while len(linked) > size:
+        size = len(linked)
+        for names in [*linking, *reversed(linking)]:
+            if not linked.isdisjoint(names):
+                linked |= names
+    return frozenset(linked)
+
+
+def _has_choice(formula: object) -> bool:
+    return not isinstance(formula, Atom | Compare | Not)
+
+
+def _near_names(case: Case, relevant: frozenset[str]) -> Iterator[str]:
+    """Names of which one has all the other's words, as two tenses have, or a kind and its compound."""
+    names = sorted(frozenset().union(*(line.names for line in case.lines), case.asked))
+    by_topic: dict[str, list[str]] = {}
+    for name in names:
+        for topic in topics(name) or [""]:
+            by_topic.setdefault(topic, []).append(name)
+    for name in sorted(relevant):
+        for other in (other for topic in sorted(topics(name)) or [""] for other in by_topic[topic] if other != name):
+            if topics(name) <= topics(other) or topics(other) <= topics(name):
+                yield f"the verdict might change if {name} and {other} are linked; use one wording, or state the link"
+    known = frozenset().union(*(line.individuals for line in case.lines))
+    for individual in sorted(known | case.individuals):
+        for name in (name for name in sorted(relevant) if topics(individual) & topics(name)):
+            is_its_kind = topics(name) <= topics(individual) and individual in case.individuals
+            is_kind_itself = topics(name) == topics(individual)
+            if (is_its_kind or is_kind_itself) and case.verdict(Atom(name, (Const(individual),))) != "true":
+                yield f'the verdict might change if "{individual}" and {name} speak of the same thing'
+    for asked in sorted(case.individuals):
+        for other in sorted(known - {asked}):
+            is_inside = set(split_words(asked)) <= set(split_words(other)) or set(split_words(other)) <= set(
+                split_words(asked)
+            )
+            if is_inside or look_alike(Name("constant", asked), Name("constant", other)):
+                yield f'the verdict might change if "{asked}" and "{other}" are the same'
+
+
+def _unused_words(case: Case) -> Iterator[str]:
+    """Words that lead nowhere may be another wording of what is missing."""
+    stated = frozenset().union(*(line.names for line in case.lines))
+    for name in sorted(case.asked - stated):
+        yield f"the text never says {name}, but may say it in other words; ask in the text's own words"
+    known = frozenset().union(*(line.individuals for line in case.lines))
+    for name in sorted(case.individuals - known):
+        yield f'the text never names "{name}"; state the facts of the case'
+    linking = case.in_rules.union(*(line.names for line in case.lines if _has_choice(line.parts[0].conclusion)))
+    for line in case.lines:
+        is_mentioned = any(topics(name) & topics(line.entry.sentence) for name in case.individuals)
+        is_about = line.individuals & case.individuals or is_mentioned
+        for name in sorted(line.names - linking - case.asked) if is_about and not line.is_rule else ():
+            yield f"no rule uses {name}, which may be another wording of what is missing; state the link"
+    if case.asked.isdisjoint(case.in_rules):
+        return
+    conditions = properties([part.condition for line in case.lines for part in line.parts])
+    for line in case.lines:
+        for part in case.instances(line, case.individuals) if line.is_rule else ():
+            idle = properties([part.conclusion]) - conditions - case.asked
+            if idle and not line.names & case.asked and case.verdict(part.condition) == "true":
+                yield f"{min(idle)} holds, and may be another wording of what is missing; state the link"
+
+
+def _loose_numbers(case: Case, relevant: frozenset[str]) -> Iterator[str]:
+    """A bare number in a rule may be a minimum, and a bound on things that are counted may fix their number."""
+    for line in case.lines:
+        for part in line.parts:
+            for each in subformulas(part.condition if line.is_rule else part.conclusion):
+                if isinstance(each, Compare) and isinstance(each.left, Func) and each.left.name in relevant:
+                    if line.is_rule and each.op == "=":
+                        yield f'{each} may be meant as a limit; say "at least", "at most" or "exactly"'
+                    elif not line.is_rule and each.op in ("<", ">"):
+                        yield f"{each} may say more, if {each.left.name} is a whole number"
+
+
+def _loose_rules(case: Case, relevant: frozenset[str]) -> Iterator[str]:
+    for line in case.lines:
+        for part in case.instances(line, case.individuals) if line.names & relevant else ():
+            kind, *others = conjuncts(part.condition) or [None]
+            is_kind = isinstance(kind, Atom) and "who" not in split_words(line.entry.sentence)[:2]
+            is_met = is_kind and others and all(case.verdict(each) == "true" for each in others)
+            if is_met and kind and case.verdict(kind) == "unknown":
+                yield f"the text may take {kind} for granted; state it"
+            choice = part.conclusion.body if isinstance(part.conclusion, Exists) else part.conclusion
+            if isinstance(choice, Or) and any(case.verdict(each) == "true" for each in choice.parts):
+                yield f'{choice} may rule out both; add "but not both" if it does'

@@ -1,0 +1,97 @@
+"""Whether a pronoun could mean something other than the subject before it."""
+
+from collections.abc import Iterator
+
+from ifdns_dspy.english.lexicon import singular, word_set
+from ifdns_dspy.english.tokens import Word, Words
+
+# "It" with one of these is nobody, and with one of the next it may be.
+_IMPERSONAL = word_set(
+    "rain rains raining snow snows snowing sunny windy foggy cloudy stormy weekend weekday holiday night morning"
+    " evening summer winter spring autumn monday tuesday wednesday thursday friday saturday sunday"
+)
+_WEATHER = word_set("cold hot warm dark freezing")
+_BEINGS = word_set(
+    "child son daughter baby kid boy girl wife husband spouse aunt uncle cousin niece nephew twin sibling friend guest"
+    " boss colleague adult chef coach nurse pupil landlord landlady judge guide pilot host staff people person relative"
+    " intern deputy guard clerk cook witness dog cat pet puppy kitten horse animal bird"
+)
+_BEING_ENDINGS = ("er", "or", "ist", "ant", "ent", "ee", "ian", "man")
+_THINGS = word_set(
+    "card ticket pass permit licence license passport visa badge key receipt certificate car van bike bicycle boat"
+    " house flat home room book fee fine bill deposit rent loan account form exam test course job degree laptop phone"
+    " order voucher locker number letter offer computer trailer grant refund discount coupon income salary score age"
+    " waiver bonus helmet contract lease"
+)
+_THING_ENDINGS = ("tion", "sion", "ment", "ship", "ance", "ence", "ity", "ness", "ing")
+_BEFORE_PHRASE = ("article", "possessive", "quantifier", "amount", "'s")
+
+
+def is_impersonal(predicate: Words) -> bool:
+    content = [each.key for each in predicate if each.tag in ("open", "name")]
+    return bool(content) and content[-1] in _IMPERSONAL and all(each.tag != "preposition" for each in predicate)
+
+
+def may_be_weather(predicate: Words) -> bool:
+    return predicate[-1].key in _WEATHER
+
+
+def is_thing(noun: str) -> bool:
+    """Whether it is surely not someone."""
+    return singular(noun) in _THINGS or singular(noun).endswith(_THING_ENDINGS)
+
+
+def is_being(noun: str) -> bool:
+    """Whether it is likely to be someone."""
+    return singular(noun) in _BEINGS or singular(noun).endswith(_BEING_ENDINGS) and not is_thing(noun)
+
+
+def mentions(words: Words) -> Iterator[Word]:
+    """The nouns that bring in someone or something. "Is a pilot" only describes the subject."""
+    for place, each in enumerate(words):
+        is_last = place + 1 == len(words) or words[place + 1].tag != "open" or not words[place + 1].is_noun
+        if each.tag == "name" and (is_last or words[place + 1].is_adverb):
+            yield each
+        elif each.tag == "open" and each.is_noun and is_last and place > 0:
+            start = place
+            while start > 0 and words[start - 1].tag in ("open", "name"):
+                start -= 1
+            opening = [word.tag for word in words[:start] if word.tag != "adverb"][-2:]
+            describes = opening in (["be", "article"], ["conjunction", "article"]) and words[0].tag == "be"
+            is_phrase = each.is_plural or bool(opening) and opening[-1] in _BEFORE_PHRASE
+            if is_phrase and not describes and opening[-1:] != ["be"] and not _is_unit(words, start, each):
+                yield each
+
+
+def _is_unit(words: Words, start: int, noun: Word) -> bool:
+    return start > 0 and words[start - 1].tag == "amount" and noun.key in ("years", "old", "kg", "hours", "months")
+
+
+def rival_in_sentence(pronoun: str, subject_is_plural: bool, said: list[Words], predicate: Words) -> Word | None:
+    """Within a sentence the subject carries on, unless something else that was mentioned fits as well."""
+    describes = any(each.tag == "be" or each.key == "be" for each in predicate[:3])
+    for noun in (noun for words in said for noun in mentions(words)):
+        if pronoun in ("it", "its"):
+            fits = not noun.is_plural and not is_being(noun.key)
+        elif pronoun in ("they", "their") and noun.is_plural:
+            fits = is_being(noun.key) or describes
+        else:
+            is_someone = is_being(noun.key) or noun.tag == "name" and pronoun not in ("they", "their")
+            fits = is_someone and not noun.is_plural and not subject_is_plural
+        if fits:
+            return noun
+    return None
+
+
+def rival_before(pronoun: str, said: list[Words]) -> Word | None:
+    """A new sentence may turn to anything that the last one mentioned."""
+    for noun in (noun for words in said for noun in mentions(words)):
+        if pronoun in ("they", "their", "both"):
+            fits = noun.is_plural or is_being(noun.key)
+        elif pronoun in ("it", "its"):
+            fits = not noun.is_plural
+        else:
+            fits = noun.tag == "name" or not noun.is_plural and not is_thing(noun.key)
+        if fits:
+            return noun
+    return None

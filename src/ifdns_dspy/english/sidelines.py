@@ -1,0 +1,164 @@
+"""The sentences of ordinary prose that were read but are not in a proof, and whether each may be an exception to it."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from ifdns_dspy.english.cases import Case, Part, Said, individuals, properties
+from ifdns_dspy.english.dictionary import verb_forms, word_classes
+from ifdns_dspy.english.lexicon import split_words, word_set
+from ifdns_dspy.english.signs import REFERENCES, has_sign, topics
+from ifdns_dspy.logic.formula import Formula, Not
+from ifdns_dspy.logic.items import Entry
+from ifdns_dspy.logic.operations import conjuncts, negate
+from ifdns_dspy.logic.outcome import Outcome
+
+Effect = Literal["blocks", "assumed"]
+
+_EXCEPTION = "looks like an exception to the proof"
+_DUTIES = word_set("must need needs require requires required should")
+_PERMISSIONS = word_set("can may allowed permitted welcome entitled eligible")
+_PAST = word_set("did was had been")
+_ABOUT_RULES = word_set("restriction condition exception exclusion limit limitation term rule policy")
+
+
+class Sidelines:
+    def __init__(self, case: Case, outcome: Outcome, used: set[Formula]) -> None:
+        self.case = case
+        self.used = used
+        steps = [step.formula for step in outcome.proof]
+        self.them = case.individuals | individuals(steps)
+        self.proved = properties(steps)
+        self.is_denial = (outcome.verdict == "false") != isinstance(case.claim, Not)
+        self.asked = _topics(case.asked)
+        self.in_proof = _topics(self.proved)
+        self.own_facts = frozenset().union(*(line.names for line in case.facts_about(self.them)))
+        self.known_of_them = _topics(self.own_facts | self.them)
+        self.folded = {text for line in case.lines if line.entry.formula in used for text in line.entry.also}
+
+    def concerns(self) -> Iterator[tuple[Entry, str, Effect]]:
+        for line in self.case.lines:
+            if line.entry.assumed or line.entry.doubts or line.entry.sentence in self.folded:
+                continue
+            if not line.is_rule:
+                effect, reason = self._fact(line), "is outside the proof, but may bear on it"
+            elif line.entry.formula not in self.used:
+                effect, reason = self._rule(line), "is another rule that may apply to this case"
+            else:
+                continue
+            if effect:
+                yield line.entry, _EXCEPTION if effect == "blocks" else reason, effect
+
+    def _fact(self, line: Said) -> Effect | None:
+        """A fact that a rule uses is judged with that rule. Any other was said for a reason that the formulas lack."""
+        idle = [part.conclusion for part in line.parts if not properties([part.conclusion]) <= self.proved]
+        idle = [each for each in idle if not properties([each]) <= self.case.in_rules]
+        words = split_words(line.entry.sentence)
+        subject = _topics(line.individuals - self.them)
+        is_theirs = bool(line.individuals & self.them or _topics(self.them) & _topics(line.names))
+        if subject & (self.asked | self.known_of_them) and line.entry.formula not in self.used:
+            return "blocks" if has_sign(line.entry.sentence) or idle else "assumed"
+        if not idle or not is_theirs and _is_about_someone(words):
+            return (
+                "blocks"
+                if words[0] in ("however", "but") and is_theirs and line.entry.formula not in self.used
+                else None
+            )
+        names = properties(idle)
+        is_denial = any(isinstance(each, Not) for each in idle)
+        is_related = bool(_topics(names) & (self.asked | self.in_proof))
+        has_ended = any(map(has_sign, names)) or any(map(_is_change_of_state, names))
+        if has_ended or words[0] in ("however", "but") or is_related and (is_denial or _topics(names) & self.asked):
+            return "blocks"
+        is_past = any(not _PAST.isdisjoint(split_words(name)) or _is_perfect(name) for name in names)
+        if not is_theirs and not REFERENCES.isdisjoint(words):
+            return "blocks"
+        has_modal = any(split_words(name)[0] in _DUTIES | _PERMISSIONS for name in names)
+        return "assumed" if is_denial or is_related or is_past or has_modal or not is_theirs or "s" in words else None
+
+    def _rule(self, line: Said) -> Effect | None:
+        index = next((n for n, each in enumerate(self.case.theory.premises) if each == line.entry.formula), None)
+        is_related = bool(_topics(line.names) & (self.asked | self.in_proof | self.known_of_them))
+        others = self.case.theory.without([index]) if index is not None and is_related else self.case.theory
+        effects = set()
+        for part in self.case.instances(line, self.them):
+            applies = self.case.verdict(part.condition, others)
+            if applies == "true":
+                effects.add(self._applying(line, part))
+            elif self.case.verdict(part.conclusion, others) == "false" and not self._is_opposite(part):
+                effects.add("blocks" if has_sign(line.entry.sentence) and applies != "false" else None)
+            if applies == "unknown":
+                effects.add(self._undecided(line, part))
+        return "blocks" if "blocks" in effects else "assumed" if "assumed" in effects else None
+
+    def _applying(self, line: Said, part: Part) -> Effect | None:
+        concluded = properties([part.conclusion])
+        if concluded <= self.proved:
+            return None  # Another way to the same conclusion.
+        singles_out = not properties([part.condition]) <= self.proved
+        words = set(split_words(line.entry.sentence))
+        if _topics(concluded) & self.asked or words & {"however", "but", "instead"}:
+            return "blocks"
+        is_contrary = has_sign(line.entry.sentence) or any(map(_is_change_of_state, concluded))
+        return "blocks" if singles_out and (is_contrary or self._has_other_mood(words)) else "assumed"
+
+    def _has_other_mood(self, words: set[str]) -> bool:
+        """A duty may take back a permission, and a permission a duty or a ban."""
+        asked = {word for name in self.case.asked for word in split_words(name)}
+        if asked & _PERMISSIONS and not self.is_denial:
+            return bool(words & _DUTIES)
+        return bool(words & _PERMISSIONS) and (self.is_denial or bool(asked & _DUTIES))
+
+    def _undecided(self, line: Said, part: Part) -> Effect | None:
+        """A rule that is not known to apply counts where the individual may fall under it in other words."""
+        conditions, concluded = properties([part.condition]), properties([part.conclusion])
+        if concluded <= self.proved and not self._is_opposite(part):
+            return None
+        words = split_words(line.entry.sentence)
+        if not _ABOUT_RULES.isdisjoint(word for name in conditions for word in split_words(name)):
+            return "blocks"
+        is_contrary = has_sign(line.entry.sentence) or self._has_other_mood(set(words))
+        unmet = conditions - self.proved - self.own_facts
+        may_be_them = bool(_topics(unmet) & _topics(self.own_facts | self.them))
+        is_related = bool(_topics(line.names - (conditions & self.proved)) & self.asked)
+        has_idle_facts = bool(self.own_facts - self.case.in_rules - self.proved)
+        if is_contrary and (may_be_them or is_related and (has_idle_facts or not self._is_opposite(part))):
+            return "blocks"
+        is_elliptical = any(len(split_words(name)) == 1 for name in concluded) and "only" not in words
+        if may_be_them or is_related or is_contrary and (is_elliptical or has_idle_facts or conditions & self.proved):
+            return "assumed"
+        return None
+
+    def _is_opposite(self, part: Part) -> bool:
+        settled = negate(self.case.claim) if self.is_denial != isinstance(self.case.claim, Not) else self.case.claim
+        return negate(settled) in conjuncts(part.conclusion)
+
+
+def _topics(names: frozenset[str]) -> frozenset[str]:
+    return frozenset().union(*map(topics, names))
+
+
+def _is_about_someone(words: list[str]) -> bool:
+    """Whether a sentence opens with a pronoun or a word that can only be a name."""
+    opening = words[0]
+    return (
+        opening in ("he", "she", "i")
+        or opening != "the"
+        and (not word_classes(opening) or bool(word_classes(opening.title())))
+    )
+
+
+def _is_perfect(name: str) -> bool:
+    words = split_words(name)
+    return "has" in words[:-1] and "participle" in verb_forms(words[words.index("has") + 1])
+
+
+def _is_change_of_state(name: str) -> bool:
+    """A verb with no object, as in "resigned" or "is excused", may end whatever held before."""
+    *before, last = split_words(name) or [""]
+    forms = verb_forms(last)
+    return (
+        before[-1:] == ["did"]
+        or "participle" in forms
+        and "base" not in forms
+        and set(before) <= _PAST | {"has", "will", "be"}
+    )
