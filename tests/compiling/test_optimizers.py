@@ -166,7 +166,7 @@ def test_a_stage_without_feedback_shows_an_optimizer_no_critic():
 @pytest.mark.parametrize("optimizer", ["gepa", "mipro"])
 def test_a_search_rewrites_only_the_predictors_that_run(optimizer, monkeypatch):
     """With nothing derived there is no wording, and with full marks no revision."""
-    monkeypatch.setitem(dspy.teleprompt.mipro_optimizer_v2.AUTO_RUN_SETTINGS, "light", {"n": 2, "val_size": 4})
+    monkeypatch.setitem(dspy.teleprompt.mipro_optimizer_v2.AUTO_RUN_SETTINGS, "light", {"n": 4, "val_size": 4})
     monkeypatch.setitem(dspy.teleprompt.gepa.gepa.AUTO_RUN_SETTINGS, "light", {"n": 1})
     nothing = {SymbolizeFinely: {"logic": {"propositions": {"A": "it rains"}, "implications": []}}}
     case = replace(CASES["ifdns"], script=lambda default: paper_script(nothing, default))

@@ -8,6 +8,7 @@ import dspy
 from ifdns_dspy.models.adapters import why_unread
 from ifdns_dspy.models.faults import explain
 from ifdns_dspy.models.guard import guarded
+from ifdns_dspy.models.kinds import is_embedded
 from ifdns_dspy.pipeline.answers import read_answer
 from ifdns_dspy.pipeline.problem import Problem
 from ifdns_dspy.pipeline.program import BrokenProgramError, Program, adopt
@@ -33,9 +34,11 @@ class Variant(Program):
         self.takes = _inputs_of(module)
 
     def solve(self, problem: Problem) -> Result:
-        lm = dspy.settings.lm
+        lm, adapter = dspy.settings.lm, dspy.settings.adapter
+        if adapter is None and is_embedded(lm):
+            adapter = dspy.JSONAdapter()  # It brings a grammar, without which a small model rambles.
         try:
-            with dspy.context(lm=lm and guarded(lm)):
+            with dspy.context(lm=lm and guarded(lm), adapter=adapter):
                 prediction = self.module(**self._inputs(problem))
         except dspy.AdapterParseError as error:
             return Result.of(None, notes=[f"a reply {why_unread(error)}"])
