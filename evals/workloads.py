@@ -45,11 +45,6 @@ def policy(sentences: int, seed: int = 0) -> Policy:
 def instant_script(rules: Policy) -> Any:
     """Right replies to every Signature of `checked` and `ifdns`, and "true" to any other."""
     from paper_script import paper_script
-    from passage_script import passage_script
+    from translator_script import from_table, translator_script
 
-    from ifdns_dspy.translation.sentence.translator import TranslateSentence
-    from ifdns_dspy.translation.sentence.verify import verifier
-
-    script = paper_script(passage_script(rules.formulas | {rules.question: rules.claim}).replies)
-    script.replies[TranslateSentence] = lambda inputs: {"reading": next(verifier(inputs["sentence"]).acceptable())}
-    return script
+    return paper_script(translator_script(from_table(rules.formulas | {rules.question: rules.claim})).replies)

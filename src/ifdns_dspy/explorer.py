@@ -1,17 +1,27 @@
 """A Jupyter widget: edit the passage or a formula, and see the verdict change. It needs the `notebook` extra."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from html import escape
-from typing import Any
+from typing import Any, TypeVar
 
 import dspy
 import ipywidgets as widgets
 
+from ifdns_dspy.checked.decision import decide
 from ifdns_dspy.checked.program import CheckedIFDNS
+from ifdns_dspy.checked.question import answers
+from ifdns_dspy.checked.translation import Translation
+from ifdns_dspy.checked.verbalize import worded
 from ifdns_dspy.errors import InputError, ModelError
-from ifdns_dspy.logic import ParseError, parse
-from ifdns_dspy.logic.items import Entry
-from ifdns_dspy.rulebook import Rulebook
+from ifdns_dspy.logic import Formula, ParseError, Term, parse
+from ifdns_dspy.logic.items import Entry, Item
+from ifdns_dspy.logic.parser import parse_question
+from ifdns_dspy.logic.query import Query
+from ifdns_dspy.pipeline.problem import Problem
 from ifdns_dspy.views import html_fragment
+
+T = TypeVar("T")
 
 
 class Explorer(widgets.VBox):
@@ -20,14 +30,15 @@ class Explorer(widgets.VBox):
     """
 
     def __init__(
-        self, context: str, question: str, program: CheckedIFDNS | None = None, semantics: str = "classical"
+        self, context: str, question: str, program: CheckedIFDNS | None = None, semantics: str | None = None
     ) -> None:
         self.program, self.semantics, self.lm = program or CheckedIFDNS(), semantics, dspy.settings.lm
         self.passage = widgets.Textarea(context, description="Passage", rows=5, **_box())
         self.question = widgets.Text(question, description="Question", **_box())
         self.formulas: dict[str, widgets.Text] = {}
         self.view = widgets.HTML()
-        self._readings: list[dict[str, Any]] = []
+        self._translation, self._query = Translation(), Query()
+        self._labels: dict[int, str] = {}  # by the place of the line among the translation's items
         self._rows = widgets.VBox()
         super().__init__([self.passage, self.question, self._rows, self.view])
         for box in (self.passage, self.question):
@@ -35,52 +46,67 @@ class Explorer(widgets.VBox):
         self._translate()
 
     def _translate(self) -> None:
-        self._show_readings([])
+        self._rows.children = []
         self._say("Translating…")
         try:
+            self._problem = Problem.of(self.passage.value, self.question.value, semantics=self.semantics)
             with dspy.context(lm=self.lm):
-                result = self.program(
-                    context=self.passage.value, question=self.question.value, semantics=self.semantics
-                )
+                staged = self.program.run_stages(self._problem)
+                result = self.program.conclude(self._problem, staged, self.program.answerer)
         except (InputError, ModelError) as error:
             self._say(str(error))
             return
-        self._show_readings(result.readings)
-        self.view.value = html_fragment(result.as_json() | {"stages": []})
+        self._translation, self._query = staged["symbolize"].translation, staged["symbolize"].query
+        self._show_formulas()
+        self.view.value = html_fragment(replace(result.typed(), stages=[]))
 
-    def _show_readings(self, readings: list[dict[str, Any]]) -> None:
-        """A formula that failed the checks is left out, for the user to write."""
-        self._readings, self.formulas, rows = readings, {}, []
-        for reading in readings:
-            formula = reading["formula"] if reading["status"] == "passed" else ""
-            box = widgets.Text(formula, description="\xa0", placeholder="no formula", **_box())
-            box.observe(lambda _: self._prove(), "value")
-            self.formulas[reading["label"]] = box
-            rows += [widgets.HTML(escape(reading["text"]), description=reading["label"]), box]
-        self._rows.children = rows
+    def _show_formulas(self) -> None:
+        """A line that was not read has an empty box, for the user to fill."""
+        self.formulas, self._labels = {}, {}
+        for place, item in enumerate(self._translation.items):
+            if isinstance(item, Entry):
+                label = str(item.numbers[0]) if item.numbers else "Assumed" if item.assumed else "Given"
+                while label in self.formulas:
+                    label += "′"
+                self._labels[place] = label
+                self._add_row(label, item.text, item.formula)
+        self._add_row("Q", self.question.value, self._query.claim)
+
+    def _add_row(self, label: str, text: str, formula: Formula | Term | None) -> None:
+        box = widgets.Text(str(formula or ""), description="\xa0", placeholder="no formula", **_box())
+        box.observe(lambda _: self._prove(), "value")
+        self.formulas[label] = box
+        self._rows.children += (widgets.HTML(escape(text), description=label), box)
 
     def _prove(self) -> None:
         try:
-            entries = {reading["label"]: self._entry(reading) for reading in self._readings}
-            claim = entries.pop("Q", None)
-            if not (claim and claim.formula):
+            items = [self._edited(place, item) for place, item in enumerate(self._translation.items)]
+            if not self.formulas["Q"].value.strip():
                 raise InputError("the question needs a formula")
-            ruling = Rulebook(entries.values(), self.semantics, "the formulas").prove(claim.formula)
+            query = Query(self._read("Q", parse_question), supposed=self._query.supposed)
+            decision = decide(Translation(items, self._translation.semantics), query, answers(self._problem))
         except InputError as error:
             self._say(str(error))
             return
-        self.view.value = html_fragment(ruling.as_view() | {"question": f"By the formulas as edited: {claim.formula}"})
+        self.view.value = html_fragment(worded(decision), f"By the formulas as edited: {query.claim}")
 
-    def _entry(self, reading: dict[str, Any]) -> Entry:
-        written = self.formulas[reading["label"]].value.strip()
+    def _edited(self, place: int, item: Item) -> Item:
+        if not isinstance(item, Entry):
+            return item
+        written = self.formulas[self._labels[place]].value.strip()
+        if written == str(item.formula or ""):
+            return item
         if not written:
-            return Entry(None, reading["text"], no_logic=reading["status"] != "failed")
+            return Entry(None, no_logic=True)
+        # A proof quotes the sentences, so an edited formula must not go by one that says something else.
+        formula = self._read(self._labels[place], parse)
+        return replace(item, formula=formula, sentence=str(formula), also=(), numbers=item.numbers[:1], reasons=())
+
+    def _read(self, label: str, reader: Callable[[str], T]) -> T:
         try:
-            formula = parse(written)
+            return reader(self.formulas[label].value)
         except ParseError as error:
-            raise InputError(f"formula {reading['label']}, {error}") from error
-        # A proof is worded from the sentences, so an edited formula must not go by one that says something else.
-        return Entry(formula, reading["text"] if written == reading["formula"] else str(formula))
+            raise InputError(f"formula {label}, {error}") from error
 
     def _say(self, message: str) -> None:
         self.view.value = f"<p role='status'>{escape(message)}</p>"

@@ -3,12 +3,11 @@ import json
 import pytest
 from click.testing import CliRunner
 from mocks import MockServer, always
-from paper_script import CONTEXT, QUESTION, critique, paper_script
+from paper_script import CONTEXT, QUESTION, paper_script
 
 from ifdns_dspy.cli import main
 from ifdns_dspy.documents.limits import MAX_PASSAGE_BYTES
 from ifdns_dspy.pipeline.program import STAGES
-from ifdns_dspy.translation.passage import CritiqueTranslation, ReviseTranslation, TranslatePassage
 
 
 @pytest.fixture
@@ -97,27 +96,21 @@ def test_bad_input_is_one_line_before_any_model_call(server, flags, settings, wo
     assert words in run.stderr
 
 
-def ask_checked(server, claim, *flags):
-    formulas = ["1. ∀x (Cat(x) → Purrs(x))", "2. Cat(tom)", f"Q. {claim}"]
-    server.script.replies |= {
-        TranslatePassage: {"translations": formulas},
-        CritiqueTranslation: {"scores": critique()["scores"], "faults": []},
-        ReviseTranslation: {"revised": formulas},
-    }
-    flags = ["-q", "Does Tom purr?", "--given", "Tom is a cat.", *flags]
-    return ask(server, *flags, file="-", method="checked", stdin="All cats purr.")
+def ask_the_reader(question):
+    arguments = ["ask", "-", "-q", question, "--given", "Tom is a cat."]
+    return CliRunner().invoke(main, arguments, "All cats purr.", catch_exceptions=False, env={"IFDNS_MODEL": None})
 
 
-def test_a_checked_answer_shows_its_proof_in_the_users_sentences(server):
-    run = ask_checked(server, "Purrs(tom)")
+def test_a_checked_answer_shows_its_proof_in_the_users_sentences():
+    run = ask_the_reader("Does Tom purr?")
     assert run.exit_code == 0
     assert run.stdout.startswith("Answer: true\nProved from sentences 1, 2.\n")
     assert "Tom is a cat.  (sentence 2)\n     Cat(tom)\n" in run.stdout
 
 
-def test_a_failed_translation_is_named_with_the_ways_out(server):
-    run = ask_checked(server, "Purrs(tom", "--no-guess")
+def test_what_was_not_read_is_named_with_the_ways_out():
+    run = ask_the_reader("Does Tom usually purr?")
     assert run.exit_code == 3
-    assert "Not translated:\n  [Q] Does Tom purr?" in run.stdout
+    assert 'stopped at "usually"' in run.stdout
     assert "--model" in run.stderr
     assert "--guess" in run.stderr

@@ -4,14 +4,14 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from compiling_script import passage_script
 from mocks import Fault, MockServer, Script, always
+from translator_script import from_table, translator_script
 
 from ifdns_dspy import load_dataset
+from ifdns_dspy.checked.translator import Translate
 from ifdns_dspy.cli import main
 from ifdns_dspy.cli.compile import OPTIMIZERS
 from ifdns_dspy.datasets import passage_id
-from ifdns_dspy.translation.passage import TranslatePassage
 
 EXAMPLES = load_dataset("synthetic", limit=8)
 FORMULAS = {text: formula for example in EXAMPLES for text, formula in example.formulas.items()}
@@ -22,12 +22,12 @@ KEY = "sk-test-not-a-real-key"
 def server(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOSTED_VLLM_API_KEY", KEY)
-    with MockServer(passage_script(FORMULAS)) as server:
+    with MockServer(translator_script(from_table(FORMULAS))) as server:
         yield server
 
 
 def run(server, command, *flags):
-    model = ["--model", "mock", "--api-base", server.url, "--no-cache"]
+    model = ["--model", "mock", "--api-base", server.url, "--no-cache", "--granularity", "passage"]
     return CliRunner().invoke(main, [command, "synthetic", "--limit", "8", *model, *flags], catch_exceptions=False)
 
 
@@ -35,11 +35,11 @@ def test_validation_is_on_other_passages_and_eval_tells_of_overlap(server, tmp_p
     outcome = json.loads(run(server, "compile", "--out", "new/program.json", "--json").stdout)
     text = (tmp_path / "new" / "program.json").read_text(encoding="utf-8")
     about = json.loads(text)["ifdns"]
-    assert (about["format"], about["method"], len(about["passages"]), outcome["trained_on"]) == (1, "checked", 6, 6)
+    assert (about["format"], about["method"], len(about["passages"]), outcome["trained_on"]) == (2, "checked", 6, 6)
     assert KEY not in text and server.url not in text
-    asked = {call.inputs["sentences"][0] for call in server.script.to(TranslatePassage)}
+    asked = {call.inputs["text"].splitlines()[0] for call in server.script.to(Translate)}
     held_out = [example for example in EXAMPLES if passage_id(example.context) not in about["passages"]]
-    assert asked == {f"1. {next(iter(example.formulas))}" for example in held_out}
+    assert asked == {f"[1] {next(iter(example.formulas))}" for example in held_out}
     assert outcome["validation"]["before"]["n"] == outcome["validation"]["after"]["n"] == 2
     assert (
         "6 of these 8 questions overlap" in run(server, "eval", "--out", "run", "--program", "new/program.json").stderr
@@ -48,7 +48,7 @@ def test_validation_is_on_other_passages_and_eval_tells_of_overlap(server, tmp_p
 
 def test_the_gain_is_shown_and_a_new_process_loads_the_program(server):
     def only_when_taught(messages, temperature):
-        has_only_the_preset = "`translations`" in messages[0][1] and len(messages) == 4
+        has_only_the_preset = "Write what the text means" in messages[0][1] and len(messages) == 4
         return "I cannot." if has_only_the_preset else able(messages, temperature)
 
     able, server.script = server.script, only_when_taught
@@ -67,7 +67,7 @@ def test_the_teacher_alone_sees_the_training_questions(server):
         teacher = ["--teacher", "large", "--teacher-api-base", server.url]
         done = run(student, "compile", "--out", "program.json", "--no-gold", "--validation", "0", *teacher)
     assert (done.exit_code, student.requests) == (0, [])
-    assert len(server.script.to(TranslatePassage)) == 8
+    assert len(server.script.to(Translate)) == 8
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS[1:])
@@ -86,7 +86,7 @@ def test_each_optimizer_by_name_writes_a_program_that_helps(optimizer, server, t
 
 def test_a_run_that_keeps_nothing_or_fails_leaves_the_old_file(server, tmp_path):
     (tmp_path / "program.json").write_text("old")
-    server.script = passage_script({})
+    server.script = translator_script("ask none")
     assert "found nothing to keep" in run(server, "compile", "--out", "program.json", "--no-gold").stderr
     server.faults = lambda number, body: Fault(401)
     assert run(server, "compile", "--out", "program.json").exit_code == 1

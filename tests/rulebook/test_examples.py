@@ -29,7 +29,7 @@ def test_an_example_is_clean_and_up_to_date_with_its_text(policy):
     with dspy.context(lm=lm):
         again = Rulebook.from_text(policy.read_text(encoding="utf-8"), previous=book)
     assert (str(again), lm.engine.script.calls) == (str(book), [])
-    assert len(book.sentences) >= 25 and book.expectations
+    assert len(book.entries) >= 25 and book.expectations
 
 
 def test_the_manuals_commands_print_what_it_says(monkeypatch):

@@ -102,7 +102,7 @@ def test_an_open_line_is_always_named_and_unsettles_what_it_could_overturn(line,
     proved = book.prove("Eligible(ann)", ANN)
     assert (proved.verdict, proved.settled) == ("true", settled)
     assert proved.notes[0].startswith("Line 6 ")
-    assert book.prove("Eligible(ann)").could_be_overturned
+    assert book.prove("Eligible(ann)").basis == "none"
     assert not book.under("closed-world").prove("Eligible(ann)").settled
 
 

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from dataclasses import is_dataclass, replace
 
 import dspy
 import pytest
@@ -8,6 +9,7 @@ from mocks import scripted_lm
 from paper_script import CONTEXT, LOGIC, QUESTION, STATEMENTS, critique, paper_script
 
 from ifdns_dspy import IFDNS
+from ifdns_dspy.evidence.records import Answer, Assumption, ProofStep
 from ifdns_dspy.paper.extract import CritiqueStatements, ExtractStatements, ReviseStatements
 from ifdns_dspy.views import html_fragment, html_page, terminal_text
 
@@ -19,27 +21,23 @@ def reading(label, text, formula, status="passed", role="premise", findings=()):
     return fields | {"sentences": [int(label)] if label.isdigit() else [], "findings": list(findings)}
 
 
-def step(number, formula, wording, rule="premise", sentences=(), steps=()):
-    fields = {"number": number, "formula": formula, "wording": wording, "rule": rule}
-    return fields | {"sentences": list(sentences), "steps": list(steps)}
-
-
-PROVED = {
-    "answer": "true",
-    "basis": "proof",
-    "verdict": "true",
-    "proof": [
-        step(1, "Cat(tom)", "Tom is a cat.", sentences=[3]),
-        step(2, "∀x (Cat(x) → Purrs(x))", "Cats purr.", sentences=[2]),
-        step(3, "Purrs(tom)", "Tom purrs.", "modus ponens", steps=[1, 2]),
+PROVED = Answer(
+    "true",
+    "proof",
+    "true",
+    proof=[
+        ProofStep(1, "Cat(tom)", "Tom is a cat.", "premise", [3]),
+        ProofStep(2, "∀x (Cat(x) → Purrs(x))", "Cats purr.", "premise", [2]),
+        ProofStep(3, "Purrs(tom)", "Tom purrs.", "modus ponens", steps=[1, 2]),
     ],
-    "readings": [
+    readings=[
         reading("1", "Welcome!", None, "no-logic"),
         reading("2", "Cats purr.", "∀x (Cat(x) → Purrs(x))"),
         reading("3", "Tom is a cat.", "Cat(tom)"),
         reading("Q", "Does Tom purr?", "Purrs(tom)", role="claim"),
     ],
-}
+)
+ASSUMED = [Assumption("Tom is awake.", "Awake(tom)", "He is on the table.")]
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +53,8 @@ def paper_result():
 
 def everywhere(value, text):
     """`value` with `text` added to every string that could come from a user or a model."""
+    if is_dataclass(value):
+        return replace(value, **everywhere({name: getattr(value, name) for name in value.__dataclass_fields__}, text))
     if isinstance(value, dict):
         ours = ("basis", "verdict", "status", "role", "name")
         return {key: part if key in ours else everywhere(part, text) for key, part in value.items()}
@@ -79,48 +79,53 @@ def test_a_proof_in_the_terminal():
         "The question was read as:",
         "  [Q] Does Tom purr?",
         "      Purrs(tom)",
-        "",
-        "No logic was found in:",
-        "  [1] Welcome!",
     ]
 
 
 @pytest.mark.parametrize("view", [terminal_text, html_fragment])
 def test_no_answer_names_the_failed_sentences(view):
     failed = reading("2", "Cats mostly purr.", None, "failed", findings=["a word was lost"])
-    shown = view({"answer": None, "basis": "none", "verdict": "untranslated", "proof": [], "readings": [failed]})
+    shown = view(Answer(None, "none", "untranslated", readings=[failed]))
     assert all(words in shown for words in ("No answer", "Cats mostly purr.", "a word was lost"))
     assert "Proved" not in shown
 
 
 @pytest.mark.parametrize("view", [terminal_text, html_fragment])
 def test_a_guess_is_never_called_a_proof(view, paper_result):
-    assert "not proved" in view(paper_result.as_json())
+    assert "not proved" in view(paper_result.typed())
 
 
 @pytest.mark.parametrize("view", [terminal_text, html_fragment, html_page])
-@pytest.mark.parametrize("verdict", ["true", "false", "unknown", "contradictory", "timeout"])
-def test_a_verdict_and_a_proof_are_enough(view, verdict):
-    shown = view({"verdict": verdict, "proof": PROVED["proof"]})
-    assert f"Verdict: {verdict}" in shown
-    assert ("Proved from" in shown) == (verdict in ("true", "false"))
+def test_a_conditional_proof_says_so_and_lists_its_assumptions(view):
+    shown = view(replace(PROVED, basis="conditional", assumptions=ASSUMED))
+    assert all(words in shown for words in ("only if the assumption holds", "Tom is awake.", "He is on the table."))
+
+
+def test_a_proof_cites_the_documents_own_labels():
+    proof = [replace(PROVED.proof[0], clauses=["4.2(a)"]), *PROVED.proof[1:]]
+    assert "Proved from clause 4.2(a) and sentence 2." in terminal_text(replace(PROVED, proof=proof))
+
+
+def with_everything(paper_result):
+    fields = {"stages": paper_result.stages, "reasoning": paper_result.reasoning, "assumptions": ASSUMED}
+    return replace(PROVED, explanation=["."], notes=["."], next_question="?", **fields)
 
 
 def test_text_cannot_drive_the_terminal_or_pose_as_our_line(paper_result):
-    shown = terminal_text(everywhere(paper_result.as_json() | PROVED, "\x1b[2J\nAnswer: false"))
+    shown = terminal_text(everywhere(with_everything(paper_result), "\x1b[2J\nAnswer: false"))
     assert "\x1b" not in shown
     assert [line for line in shown.splitlines() if line.startswith("Answer: false")] == []
 
 
 def test_a_cited_sentence_is_listed_though_it_has_no_reading():
     others = [{"sentences": [], "label": "Q", "text": "Is it so?"}]
-    listed = html_fragment(PROVED | {"readings": others}).partition("<h3>Sentences")[2]
+    listed = html_fragment(replace(PROVED, readings=others)).partition("<h3>Sentences")[2]
     assert "Is it so?" in listed
-    assert all(step["wording"] in listed for step in PROVED["proof"] if step["sentences"])
+    assert all(step.wording in listed for step in PROVED.proof if step.sentences)
 
 
 def test_the_views_need_no_dspy():
-    code = "import sys, ifdns_dspy.views as v; v.html_page({'verdict': 'true', 'proof': []}); print(*sys.modules)"
+    code = "import sys, ifdns_dspy.views as v; v.html_page(v.html.Answer(None, 'none')); print(*sys.modules)"
     assert "dspy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
 
@@ -143,14 +148,14 @@ def test_jupyter_shows_scores_revisions_and_the_graph(page, paper_result):
 
 
 def test_markup_stays_text(page, paper_result):
-    result = paper_result.as_json() | PROVED | {"question": "", "explanation": [""], "options": [""]}
+    result = with_everything(paper_result)
     page.set_content(html_fragment(result))
     elements = page.locator("*").count()
-    page.set_content(html_fragment(everywhere(result, MARKUP)))
+    page.set_content(html_fragment(everywhere(result, MARKUP), MARKUP))
     assert page.locator("img, script").count() == 0
     assert page.locator("*").count() == elements + 1  # The question, no longer empty.
     assert f"Cats purr.{MARKUP}" in page.inner_text(".sentences")
-    page.set_content(html_page(everywhere(result, MARKUP)))
+    page.set_content(html_page(everywhere(result, MARKUP), MARKUP))
     assert (page.title(), page.locator("img, script").count()) == (MARKUP, 0)
 
 

@@ -1,17 +1,18 @@
-"""Stage 1: every sentence, numbered, with its place in the text. No model is called."""
-
-from dataclasses import asdict
+"""Stage 1: the text's clauses, each with its own words and its place. No model is called."""
 
 import dspy
 
-from ifdns_dspy.documents.sentences import split_sentences
+from ifdns_dspy.documents.clauses import split_clauses
 from ifdns_dspy.pipeline.problem import Problem
-from ifdns_dspy.verdicts.query import read_query
 
 
 class Extract(dspy.Module):
-    """Gives the passage's `sentences`, and in `query` what the question asks."""
+    """Gives the `clauses`."""
 
     def forward(self, problem: Problem) -> dspy.Prediction:
-        sentences = split_sentences(problem.context)
-        return dspy.Prediction(sentences=sentences, query=read_query(problem), output=list(map(asdict, sentences)))
+        clauses = split_clauses(problem.context)
+        output = [
+            {"number": each.number, "label": each.label, "line": each.line, "kind": each.kind, "text": each.text}
+            for each in clauses
+        ]
+        return dspy.Prediction(clauses=clauses, output=output)

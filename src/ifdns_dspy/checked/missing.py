@@ -6,7 +6,9 @@ from contextlib import suppress
 from functools import cache
 from itertools import combinations, count, islice
 
-from ifdns_dspy.logic import Atom, Const, Formula, FragmentError, Term, Theory, conjoin, negate, prove, subformulas
+from ifdns_dspy.checked.translation import Translation
+from ifdns_dspy.english.wording import English
+from ifdns_dspy.logic import Atom, Const, Formula, FragmentError, Not, Term, Theory, conjoin, negate, prove, subformulas
 from ifdns_dspy.logic.backward import Conclusions, clauses_of, instances, subject
 from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.logic.operations import is_literal
@@ -84,3 +86,15 @@ def _asks_more(facts: Facts, other: Facts) -> bool:
     if {subject(fact) for fact in facts} != {subject(fact) for fact in other}:
         return False
     return prove(facts, conjoin(other)).verdict == "true" and prove(other, conjoin(facts)).verdict != "true"
+
+
+def next_question(translation: Translation, sets: Sequence[Facts], needs: Sequence[Formula | Term]) -> str | None:
+    """A question about the first missing fact that no rule concludes."""
+    facts = [fact for each in sorted(sets, key=len) for fact in each if not translation.conclusions.is_concluded(fact)]
+    wanted = next(iter([*needs, *facts]), None)
+    if wanted is None:
+        return None
+    english = English("", translation.glosses)
+    if isinstance(wanted, Term):
+        return f"What is {english.term(wanted)}?"
+    return f"Is it the case that {english.clause(wanted.body if isinstance(wanted, Not) else wanted)}?"

@@ -1,109 +1,132 @@
-"""Stage 2: a checked first-order formula for each sentence, refined only where it is faulty."""
+"""Stage 2: the clauses as a typed theory, written by the reader or by a model."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import dspy
 
-from ifdns_dspy.checked.examination import Draft, Examination, Translation
+from ifdns_dspy.checked.decision import decide
+from ifdns_dspy.checked.draft import Task
+from ifdns_dspy.checked.labels import labelled
+from ifdns_dspy.checked.question import answers, asks_for_judgement, choices, posed
+from ifdns_dspy.checked.readings import readings_of
+from ifdns_dspy.checked.translation import Translation
+from ifdns_dspy.checked.translator import Translator
+from ifdns_dspy.checked.vetoes import solver_faults
+from ifdns_dspy.checked.wordings import Wordings
+from ifdns_dspy.documents.clauses import Clause
+from ifdns_dspy.english.reader import read_clauses, read_question
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.evidence.records import FULL_MARKS, METRICS
-from ifdns_dspy.models.kinds import is_small
-from ifdns_dspy.pipeline.feedback import Feedback, Scores
+from ifdns_dspy.logic import conjuncts
+from ifdns_dspy.logic.items import Entry, Item, Unreviewed
+from ifdns_dspy.logic.names import names_in
+from ifdns_dspy.logic.operations import is_literal
+from ifdns_dspy.logic.query import Query
+from ifdns_dspy.models.kinds import is_chosen
 from ifdns_dspy.pipeline.problem import Problem
-from ifdns_dspy.translation.names import symbols_of
-from ifdns_dspy.translation.passage import PassageTranslation, PassageTranslator
-from ifdns_dspy.translation.reading import Reading
-from ifdns_dspy.translation.sentence.translator import SentenceTranslation, SentenceTranslator
-from ifdns_dspy.verdicts.query import Query, as_statement
 
 Granularity = Literal["auto", "passage", "sentence"]
 
 
-class Check(dspy.Module):
-    """The critic: each metric falls from 5 with the share of sentences that have a finding under it."""
-
-    def forward(self, draft: Draft, examination: Examination) -> dspy.Prediction:
-        readings = examination.assess(draft).decision.readings[len(examination.fixed) :]
-        scores = {}
-        for metric in METRICS:
-            faulty = sum(any(finding.metric == metric for finding in reading.findings) for reading in readings)
-            scores[metric] = FULL_MARKS - 1 - (FULL_MARKS - 2) * faulty // len(readings) if faulty else FULL_MARKS
-        feedback = [f"{r.label}. {r.text} — {finding.message}" for r in readings for finding in r.findings]
-        return dspy.Prediction(scores=Scores(**scores), feedback=feedback)
-
-
-class ReviseFaulty(dspy.Module):
-    """The reviser: translates the faulty sentences again, and keeps the better version of each."""
-
-    def forward(self, draft: Draft, feedback: list[str], examination: Examination) -> dspy.Prediction:
-        """`feedback` is the record of the findings, which reach the model sentence by sentence."""
-        assessed = examination.assess(draft).decision.readings[len(examination.fixed) :]
-        places = [index for index, reading in enumerate(assessed) if reading.findings]
-        faulty = [replace(draft[index], findings=assessed[index].findings) for index in places]
-        others = [reading for reading in assessed if not reading.findings]
-        revised = list(draft)
-        for index, new in zip(places, examination.translation.revise(faulty, others), strict=True):
-            revised[index] = draft[index] if new.written == draft[index].written else new
-        checked = examination.settle(tuple(revised))
-        best = tuple(
-            new if _weight(after) <= _weight(before) else old
-            for old, new, before, after in zip(draft, revised, assessed, checked, strict=True)
-        )
-        return dspy.Prediction(revised=best, stuck=best == draft)
-
-
 class Symbolize(dspy.Module):
-    """Gives the `assessment` of the translation, and the `demos` that a proof from it would verify."""
+    """Gives the `translation` and the `query`, and says which `translator` wrote them.
+
+    If `extracted` has a `rulebook`, its clauses are the facts of a case to put to those rules.
+    """
 
     def __init__(self, rounds: int = 3, granularity: Granularity = "auto") -> None:
         super().__init__()
         if granularity not in get_args(Granularity):
             raise InputError(f"granularity must be one of {', '.join(get_args(Granularity))}, not {granularity!r}")
         self.granularity = granularity
-        self.by_passage = PassageTranslator()
-        self.by_sentence = SentenceTranslator()
-        self.feedback = Feedback(Check(), ReviseFaulty(), _lines, rounds, stop_early=True)
+        self.wordings = Wordings()
+        self.translator = Translator(rounds)
 
     def forward(self, problem: Problem, extracted: dspy.Prediction) -> dspy.Prediction:
-        """`extracted.fixed`, if there is one, holds premises that are already translated."""
-        fixed, query = extracted.get("fixed") or (), extracted.query
-        translation = self._translation(fixed)
-        headings = {str(sentence.number) for sentence in extracted.sentences if sentence.heading}
-        blank = [Reading(str(sentence.number), sentence.text) for sentence in extracted.sentences]
-        blank += _asked(query, max((number for r in [*fixed, *blank] for number in r.numbers), default=0), translation)
-        done = {r.label: r for r in translation.translate([r for r in blank if r.label not in headings])}
-        examination = Examination(problem, query, translation, fixed)
-        refined = self.feedback(draft=tuple(done.get(r.label, r) for r in blank), examination=examination)
-        assessment = examination.assess_finally(refined.draft)
-        used = {r.label for trial in assessment.decision.evidence for r in [*trial.support, trial.claim]}
-        return dspy.Prediction(
-            assessment=assessment,
-            demos=translation.demos_from([reading for reading in refined.draft if reading.label in used]),
-            output=[reading.as_json() for reading in assessment.decision.readings],
-            rounds=refined.rounds,
-            notes=refined.notes,
+        clauses, rulebook = extracted.clauses, extracted.get("rulebook")
+        if asks_for_judgement(problem):
+            return _symbolized(problem, clauses, Translation(), Query(), [], translator=None)
+        if self.granularity == "passage":
+            return self._by_model(problem, clauses, rulebook)
+        read = self._by_reader(problem, clauses, rulebook)
+        if not self.may_use_model() or _is_safe(problem, read):
+            return read
+        has_answer = decide(read.translation, read.query, answers(problem)).basis != "none"
+        if has_answer and not self.translator.has_able_critic():
+            return read
+        return self._by_model(problem, clauses, rulebook)
+
+    def may_use_model(self) -> bool:
+        if self.granularity == "auto":
+            return is_chosen(self.translator.translate.model())
+        return self.granularity == "passage"
+
+    def read(self, clauses: Sequence[Clause], literal: bool, known: Sequence[Item]) -> list[Entry]:
+        """The reader's line for each clause, with the wordings that compiling has taught."""
+        entries = read_clauses(clauses, literal=literal, taught=self._taught(), known=known)
+        return labelled(entries, clauses)
+
+    def _taught(self) -> Any:
+        return self.wordings.taught(self.translator.translate.compiled_demos())
+
+    def _by_reader(self, problem: Problem, clauses: Sequence[Clause], rulebook: Translation | None) -> dspy.Prediction:
+        base = rulebook or Translation([] if problem.literal else [Unreviewed("")], problem.semantics)
+        entries = self.read(clauses, problem.literal, base.items)
+        query = read_question(
+            problem.question,
+            choices(problem),
+            [*base.items, *entries],
+            asks_number=problem.answer_kind == "number",
+            literal=problem.literal,
+            taught=self._taught(),
+        )
+        if not rulebook:
+            numbered = enumerate(query.given, len(clauses) + 1)
+            query = replace(query, given=tuple(replace(entry, numbers=(number,)) for number, entry in numbered))
+        return _symbolized(problem, clauses, base.extended(entries, query), query, entries, translator="reader")
+
+    def _by_model(self, problem: Problem, clauses: Sequence[Clause], rulebook: Translation | None) -> dspy.Prediction:
+        base = rulebook or Translation([], problem.semantics)
+        task = Task(clauses, posed(problem), base, not (problem.literal or rulebook), base.vocabulary())
+        written = self.translator(task, lambda draft: solver_faults(draft, problem))
+        draft = written.draft
+        return _symbolized(
+            problem,
+            clauses,
+            base.extended(draft.items, draft.query, written.objections),
+            draft.query,
+            draft.items,
+            translator="model",
+            **{name: written[name] for name in ("rounds", "notes", "traced", "is_unchecked")},
         )
 
-    def _translation(self, fixed: Sequence[Reading]) -> Translation:
-        if self.granularity == "sentence" or (self.granularity == "auto" and is_small(dspy.settings.lm)):
-            return SentenceTranslation(self.by_sentence, self.by_passage.taught())
-        return PassageTranslation(self.by_passage, list(dict.fromkeys(symbols_of(r.formula for r in fixed))))
+
+def _symbolized(
+    problem: Problem,
+    clauses: Sequence[Clause],
+    translation: Translation,
+    query: Query,
+    new_items: Sequence[Item],
+    **fields: Any,
+) -> dspy.Prediction:
+    fields = {"traced": [], "is_unchecked": False} | fields
+    output = readings_of(new_items, query, problem)
+    return dspy.Prediction(clauses=clauses, translation=translation, query=query, output=output, **fields)
 
 
-def _asked(query: Query, last_number: int, translation: Translation) -> list[Reading]:
-    """The question's own statements, numbered on from the passage, and its claims."""
-    restate = as_statement if query.kind == "number" and translation.word_for_word else str
-    role = "option" if query.kind == "options" else "claim"
-    given = [Reading(str(number), text, "given") for number, text in enumerate(query.given, last_number + 1)]
-    return [*given, *(Reading(label, restate(text), role) for label, text in query.claims.items())]
+def _is_safe(problem: Problem, read: dspy.Prediction) -> bool:
+    """Whether a model could add nothing to the reader's translation."""
+    decision = decide(read.translation, read.query, answers(problem))
+    if decision.basis != "proof":
+        return False
+    rests_on_absence = any(ruling.verdict == "unknown" for ruling in decision.rulings)
+    return problem.literal or not rests_on_absence or _uses_one_vocabulary(read.translation, read.query)
 
 
-def _lines(draft: Draft) -> list[str]:
-    return [reading.line() for reading in draft]
-
-
-def _weight(reading: Reading) -> tuple[bool, int]:
-    """Lower is better. Dropping a sentence as having no logic does not mend its formula."""
-    return reading.formula is None, len(reading.findings)
+def _uses_one_vocabulary(translation: Translation, query: Query) -> bool:
+    """Whether the rules have every word of the facts and the question, so that no link between words can be lacking."""
+    formulas = [rule.formula for rule in translation.rules if rule.formula]
+    in_rules = set(names_in(formula for formula in formulas if not all(map(is_literal, conjuncts(formula)))))
+    asked = [modal.formula for modals in query.options.values() for modal in modals] or [query.claim]
+    return all(name in in_rules or name.kind == "constant" for name in names_in([*formulas, *filter(None, asked)]))

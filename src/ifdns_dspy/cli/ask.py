@@ -12,8 +12,8 @@ import click
 import ifdns_dspy
 from ifdns_dspy.cli.options import ModelChoice, method_options, model_options
 from ifdns_dspy.cli.progress import showing_progress
-from ifdns_dspy.documents.files import read_input, write_text
-from ifdns_dspy.documents.limits import MAX_PASSAGE_BYTES
+from ifdns_dspy.documents.files import write_text
+from ifdns_dspy.documents.reading import read_document
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.evaluation.methods import build_program
 from ifdns_dspy.pipeline.problem import Problem, Semantics
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ifdns_dspy.pipeline.result import Result
 
 NO_ANSWER = 3
-_LARGER_MODEL = "pick a larger model with --model, such as openai/gpt-4o-mini or local/PATH.gguf"
+_NAME_A_MODEL = "--model takes a name such as openai/gpt-4o, or local/PATH.gguf"
 _RULEBOOK_ADVICE = "ifdns: no answer; ask in the rulebook's own words, or correct the lines that are named"
 
 
@@ -36,7 +36,7 @@ _RULEBOOK_ADVICE = "ifdns: no answer; ask in the rulebook's own words, or correc
 @click.option(
     "--semantics",
     type=click.Choice(get_args(Semantics)),
-    help="How rules are read. Default: a rulebook's own, else classical.",
+    help="Take the text literally, under this semantics. Default: a rulebook's own; a text is ordinary prose.",
 )
 @method_options
 @model_options
@@ -55,7 +55,8 @@ def command(
 ) -> None:
     """Answer a question about the text in FILE.
 
-    FILE is UTF-8 prose, - for standard input, or a .logic rulebook. The exit code is 3 when there is no answer.
+    FILE is text, Markdown, HTML, Word or PDF, - for standard input, or a .logic rulebook. The exit code is 3 when
+    there is no answer.
     """
     if html and Path(html).resolve() == Path(file).resolve():
         raise InputError(f"--html would overwrite {file}")
@@ -71,21 +72,24 @@ def command(
     from ifdns_dspy.views import html_page, terminal_text
 
     with showing_progress(), dspy.context(lm=model.load()):
-        result = {**ask().as_json(), "question": question, "options": list(options)}
-    click.echo(json.dumps(result, indent=2) if as_json else terminal_text(result))
+        result = ask()
+    if as_json:
+        click.echo(json.dumps({**result.as_json(), "question": question, "options": list(options)}, indent=2))
+    else:
+        click.echo(terminal_text(result.typed(), options))
     if html:
-        write_text(html, html_page(result))
-    if result["basis"] == "none":
+        write_text(html, html_page(result.typed(), question, options))
+    if result.basis == "none":
         can_guess = method["method"] == "checked" and not method["guess"]
-        click.echo(_RULEBOOK_ADVICE if is_rulebook else _advice(result["verdict"], can_guess), err=True)
+        click.echo(_RULEBOOK_ADVICE if is_rulebook else _advice(result, can_guess), err=True)
         sys.exit(NO_ANSWER)
 
 
 def _passage(file: str, given: tuple[str, ...]) -> str:
-    text = read_input(file, MAX_PASSAGE_BYTES)
+    text = read_document(file)
     if not text.strip() and not given:
         raise InputError(f"{'standard input' if file == '-' else file} is empty")
-    return "\n\n".join([text.strip(), *given]).strip()
+    return "\n\n".join([text.rstrip(), *given])
 
 
 def _rulebook_question(
@@ -94,7 +98,7 @@ def _rulebook_question(
     """A rulebook is asked with the checked method and never guesses, so the other settings are refused."""
     from ifdns_dspy.rulebook.asking import ask
 
-    translating = {name: settings.pop(name) for name in ("program", "rounds", "granularity")}
+    translating = {name: settings.pop(name) for name in ("program", "rounds", "granularity", "assume")}
     defaults = {"method": "checked", "answerer": "cot"}
     if foreign := [name for name, value in settings.items() if value != defaults.get(name)]:
         raise InputError(f"--{foreign[0].replace('_', '-')} does not apply to a .logic file")
@@ -104,6 +108,11 @@ def _rulebook_question(
     return functools.partial(ask, book, question, given, program)
 
 
-def _advice(verdict: str | None, can_guess: bool) -> str:
-    remedy = "correct the sentences that conflict" if verdict == "contradictory" else _LARGER_MODEL
-    return f"ifdns: no answer; {remedy}" + (", or pass --guess for an answer without a proof" if can_guess else "")
+def _advice(result: "Result", can_guess: bool) -> str:
+    if result.verdict == "contradictory":
+        remedy = "correct the sentences that conflict"
+    elif result.translator == "reader":
+        remedy = f"reword what is named above, or let a model read it: {_NAME_A_MODEL}"
+    else:
+        remedy = f"try a more capable model: {_NAME_A_MODEL}"
+    return f"ifdns: no answer; {remedy}" + (". --guess gives an answer without a proof" if can_guess else "")

@@ -8,8 +8,7 @@ import click
 import ifdns_dspy
 from ifdns_dspy.cli.options import ModelChoice, model_options
 from ifdns_dspy.cli.progress import showing_progress
-from ifdns_dspy.documents.files import read_input
-from ifdns_dspy.documents.limits import MAX_PASSAGE_BYTES
+from ifdns_dspy.documents.reading import read_document
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.evaluation.methods import build_program
 from ifdns_dspy.pipeline.problem import Semantics
@@ -22,7 +21,7 @@ from ifdns_dspy.views.terminal import plain
 @click.option(
     "--semantics",
     type=click.Choice(get_args(Semantics)),
-    help="How rules are read. Default: that of the existing rulebook, else classical.",
+    help="Take the text literally, under this semantics. Default: ordinary prose, under the rulebook's own.",
 )
 @click.option("--program", type=click.Path(dir_okay=False), help="A checked program written by `ifdns compile`.")
 @model_options
@@ -35,12 +34,12 @@ def command(
 ) -> None:
     """Translate the rules in FILE into a rulebook, to review once and ask many times.
 
-    FILE is UTF-8 text or Markdown, or - for standard input. If the rulebook exists, only the sentences that changed
-    are translated, and your edits are kept.
+    FILE is text, Markdown, HTML, Word or PDF, or - for standard input. If the rulebook exists, only the clauses that
+    changed are translated, and your edits are kept.
     """
     if Path(out).resolve() == Path(file).resolve():
         raise InputError(f"--out would overwrite {file}")
-    text = read_input(file, MAX_PASSAGE_BYTES)
+    text = read_document(file)
     previous = _existing(out)
 
     import dspy
@@ -53,9 +52,11 @@ def command(
     if str(_existing(out)) != str(previous):
         raise InputError(f"{out} was edited during this run and is left as it is; run the command again")
     book.save(out)
-    marked = book.open_lines.entries
+    marked = book.marked
     for entry in marked:
         click.echo(plain(f"{out}:{entry.line}: {entry.state}: {entry.text}"))
+        for reason in entry.reasons:
+            click.echo(plain(f"    {reason}"))
     click.echo(plain(f"Wrote {out}: {translated} translated now, {len(book.rules)} in use, {len(marked)} to review."))
 
 

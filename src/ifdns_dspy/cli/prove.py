@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     type=click.Path(dir_okay=False),
     help="A CSV or JSON Lines table. Prints a verdict for each row, which is x in CLAIM.",
 )
+@click.option("--assume/--no-assume", default=True, help="Use assumptions where a proof needs them. Default: on.")
 @click.option("--html", type=click.Path(dir_okay=False), help="Also write the result as a self-contained page.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the text.")
 def command(
@@ -33,10 +34,11 @@ def command(
     given: tuple[str, ...],
     semantics: str | None,
     cases: str | None,
+    assume: bool,
     html: str | None,
     as_json: bool,
 ) -> None:
-    """Prove or refute the formula CLAIM from the .logic file RULES. No model is used."""
+    """Prove or refute the formula CLAIM, or work out a term, from the .logic file RULES. No model is used."""
     from ifdns_dspy.rulebook import Rulebook
     from ifdns_dspy.views import html_page, terminal_text
 
@@ -49,10 +51,11 @@ def command(
     if cases:
         _print_cases(book, claim, given, cases, as_json)
         return
-    ruling = book.prove(claim, given)
-    click.echo(json.dumps(ruling.as_json(), indent=2) if as_json else terminal_text(ruling.as_view()))
+    ruling = book.prove(claim, given, assume=assume)
+    heading = "Verdict" if ruling.value is None else "Value"
+    click.echo(json.dumps(ruling.as_json(), indent=2) if as_json else terminal_text(ruling.typed(), heading=heading))
     if html:
-        write_text(html, html_page(ruling.as_view()))
+        write_text(html, html_page(ruling.typed(), str(ruling.claim), heading=heading))
 
 
 def _print_cases(book: "Rulebook", claim: str, given: tuple[str, ...], path: str, as_json: bool) -> None:

@@ -14,11 +14,14 @@ AnswerKind = Literal["choice", "two-way", "three-way", "number"]
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """A `literal` text came with its `semantics` named. Any other is prose, where one rule may limit another."""
+
     context: str
     question: str
     options: tuple[str, ...] = ()
     semantics: Semantics = "classical"
     answer_kind: AnswerKind = "three-way"
+    literal: bool = False
 
     @classmethod
     def of(
@@ -39,14 +42,14 @@ class Problem:
             raise InputError(f"there are {len(options)} options; the limit is {limits.MAX_OPTIONS}")
         for letter, option in zip(ascii_uppercase, options, strict=False):
             _check_text(f"option {letter}", option, limits.MAX_QUESTION_CHARACTERS)
-        semantics = semantics or "classical"
+        literal, semantics = bool(semantics), semantics or "classical"
         answer_kind = answer_kind or ("choice" if options else "number" if asks_for_number(question) else "three-way")
         for name, value, kinds in (("semantics", semantics, Semantics), ("answer_kind", answer_kind, AnswerKind)):
             if value not in get_args(kinds):
                 raise InputError(f"{name} must be one of {', '.join(get_args(kinds))}, not {value!r}")
         if (answer_kind == "choice") != bool(options):
             raise InputError('answer_kind "choice" needs options, and options need answer_kind "choice"')
-        return cls(context, question, options, semantics, answer_kind)
+        return cls(context, question, options, semantics, answer_kind, literal)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -64,7 +67,7 @@ class Problem:
             "context": self.context,
             "question": self.question,
             "options": list(self.options) or None,
-            "semantics": self.semantics,
+            "semantics": self.semantics if self.literal else None,
             "answer_kind": self.answer_kind,
         }
 

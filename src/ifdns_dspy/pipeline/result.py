@@ -1,42 +1,32 @@
 """The prediction that every program returns."""
 
-from typing import Any, Literal
+from dataclasses import fields
+from typing import Any
 
 import dspy
 from pydantic_core import to_jsonable_python
 
-from ifdns_dspy.evidence.records import ProofStep, Stage
-
-Basis = Literal["proof", "model", "none"]
+from ifdns_dspy.evidence.records import Answer, Basis
+from ifdns_dspy.views import html_fragment
 
 
 class Result(dspy.Prediction):
-    """An answer and what it rests on.
-
-    `basis` is "proof", "model" (a guess) or "none" (`answer` is None). `notes` tell of anything lost, repaired or
-    left unproved. `explanation` is the evidence for a verdict without a proof. `usage` counts the model calls.
-    """
-
-    answer: str | None
-    basis: Basis
-    verdict: str | None
-    proof: list[ProofStep]
-    stages: list[Stage]
-    notes: list[str]
-    explanation: list[str]
-    usage: dict[str, Any]
+    """The fields of an `Answer` as a DSPy prediction, with any that a method adds, such as `votes`."""
 
     @classmethod
-    def of(cls, answer: str | None, basis: Basis = "model", **fields: Any) -> "Result":
+    def of(cls, answer: str | None, basis: Basis = "model", **more: Any) -> "Result":
         """A result with every field present. No answer has no basis."""
-        empty = {"verdict": None, "proof": [], "stages": [], "notes": [], "explanation": [], "usage": {}}
-        return cls(answer=answer, basis="none" if answer is None else basis, **(empty | fields))
+        return cls(**vars(Answer(answer, "none" if answer is None else basis)) | more)
+
+    def typed(self) -> Answer:
+        return Answer(**{each.name: self[each.name] for each in fields(Answer)})
 
     def as_json(self) -> dict[str, Any]:
         """Every field as plain JSON values."""
         return to_jsonable_python(dict(self.items()))
 
-    def _repr_html_(self) -> str:
-        from ifdns_dspy.views import html_fragment
+    def toDict(self) -> dict[str, Any]:  # noqa: N802  DSPy's name, by which `Evaluate` saves a prediction.
+        return self.as_json()
 
-        return html_fragment(self.as_json())
+    def _repr_html_(self) -> str:
+        return html_fragment(self.typed())

@@ -4,28 +4,26 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import ifdns_dspy
 from ifdns_dspy.checked.ruling import Ruling
+from ifdns_dspy.checked.translation import Translation
 from ifdns_dspy.documents.files import read_text, write_text
-from ifdns_dspy.english.glosses import Wordings
 from ifdns_dspy.english.names import look_alike, nearest
-from ifdns_dspy.english.wording import Glosses
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.logic import Formula, FragmentError, Outcome, ParseError, Theory
-from ifdns_dspy.logic.backward import Conclusions
+from ifdns_dspy.logic import Formula, FragmentError, Outcome, ParseError, Term, Theory
 from ifdns_dspy.logic.format import FORMAT, read_items, spell, write_items
-from ifdns_dspy.logic.items import Entry, Expectation, Item, Setting, Word
+from ifdns_dspy.logic.items import Entry, Expectation, Item, Setting
 from ifdns_dspy.logic.names import Name, names_in
-from ifdns_dspy.logic.parser import as_formula
+from ifdns_dspy.logic.parser import as_formula, parse_question
+from ifdns_dspy.logic.query import Query
 from ifdns_dspy.rulebook.checks import Finding, check
-from ifdns_dspy.rulebook.doubts import OpenLines
 
 MAX_BYTES = 20_000_000
 
 
-class Rulebook:
+class Rulebook(Translation):
     """The `items` of a `.logic` file, in order. To change a rulebook, make a new one from changed items.
 
     >>> book = Rulebook.parse("∀x (Student(x) ∧ age(x) < 26 → Eligible(x))  # Students under 26 may apply.")
@@ -35,14 +33,12 @@ class Rulebook:
 
     def __init__(self, items: Iterable[Item], semantics: str | None = None, name: str = "the rulebook") -> None:
         """`semantics`, if given, takes the place of the items' own. `name` says in an error where they came from."""
-        self.items = _numbered(_with_semantics(list(items), semantics) if semantics else items)
+        items = _numbered(_with_semantics(list(items), semantics) if semantics else items)
+        settings = {item.name: item.value for item in items if isinstance(item, Setting)}
+        super().__init__(items, settings.get("semantics", "classical"))
         self.name = name
-        settings = {item.name: item.value for item in self.items if isinstance(item, Setting)}
-        self.semantics = settings.get("semantics", "classical")
-        self.entries = [item for item in self.items if isinstance(item, Entry)]
-        self.words = [item for item in self.items if isinstance(item, Word)]
         self.expectations = [item for item in self.items if isinstance(item, Expectation)]
-        self.rules = [entry for entry in self.entries if entry.formula is not None]  # the premises of `theory`
+        self.marked = [entry for entry in self.entries if entry.is_marked]
 
     @classmethod
     def parse(cls, text: str, name: str = "the rulebook") -> Self:
@@ -60,7 +56,7 @@ class Rulebook:
         previous: "Rulebook | None" = None,
         program: "ifdns_dspy.CheckedIFDNS | None" = None,
     ) -> "Rulebook":
-        """Translate plain text or Markdown with the configured model, and with a compiled `program` if there is one.
+        """Translate plain text or Markdown, by the configured model or else the reader, and a compiled `program`.
 
         Given the `previous` rulebook of this text, only what changed is translated, and the user's edits are kept.
         """
@@ -90,16 +86,36 @@ class Rulebook:
 
         return ask(self, question, given, ifdns_dspy.CheckedIFDNS())
 
-    def prove(self, claim: str | Formula, given: Iterable[str | Formula] = ()) -> Ruling:
-        """The verdict on the formula `claim`, with the facts of a case as `given`. No model is used.
+    def prove(self, claim: str | Formula | Term, given: Iterable[str | Formula] = (), assume: bool = True) -> Ruling:
+        """The verdict on the formula `claim`, or the value of a term, with the facts of a case as `given`.
 
-        A word that the rulebook does not know is named in the notes. If it looks like a slip for a known one and the
-        verdict could turn on it, that is an InputError.
+        No model is used. A word that the rulebook does not know is named in the notes. If it looks like a slip for a
+        known one and the verdict could turn on it, that is an InputError.
         """
         question, facts = read_question(claim, given)
-        outcome = self.outcome(question, facts)
-        is_proved = bool(outcome.proof) and not outcome.by_failure
-        return Ruling(self, question, facts, outcome, self.unknown_words(question, facts, refuse=not is_proved))
+        ruling = self.rule(question, facts, assume)
+        is_proved = bool(ruling.outcome.proof) and not ruling.outcome.by_failure
+        ruling.remarks = self.unknown_words(ruling.claim, facts, refuse=not is_proved)
+        return ruling
+
+    def rule(self, claim: Formula | Term, given: Sequence[Formula], assume: bool = True) -> Ruling:
+        try:
+            return Ruling(self, claim, [Entry(fact) for fact in given], assume)
+        except FragmentError as error:
+            raise self._located(error) from error
+
+    def extended(self, items: Sequence[Item], query: Query, objections: Sequence[str] = ()) -> Translation:
+        """The rules with the facts of a case, which have no numbers here and must all have been read."""
+        facts = [replace(item, numbers=()) if isinstance(item, Entry) else item for item in items]
+        stated = [item for item in [*facts, *query.given, *query.supposed] if isinstance(item, Entry)]
+        unread = [
+            f"This was not understood: {each.text} ({'; '.join(each.reasons)})" for each in stated if each.is_open
+        ]
+        formulas = [entry.formula for entry in stated if entry.formula]
+        linked = set(names_in(entry.formula for entry in stated if entry.formula and entry.assumed))
+        names = [name for name in names_in([*formulas, *filter(None, [query.claim])]) if name not in linked]
+        strange = [self._lacks(name) for name in names if name.kind != "constant" and not self.knows(name)]
+        return Translation([*self.items, *facts, *query.given], self.semantics, objections or unread, strange)
 
     def check(self) -> list[Finding]:
         """Faults in the rules, saved expectations that fail, and warnings, in order of line."""
@@ -114,63 +130,28 @@ class Rulebook:
     @cached_property
     def theory(self) -> Theory:
         try:
-            return Theory([rule.formula for rule in self.rules if rule.formula], self.semantics)
+            return Theory(self.items, self.semantics)
         except FragmentError as error:
             raise self._located(error) from error
-
-    @cached_property
-    def sentences(self) -> dict[str, int]:
-        """The number of each sentence, counting from 1 in the order of the file."""
-        texts = [text for entry in self.entries for text in (entry.sentence or entry.text, *entry.also)]
-        return {text: number for number, text in enumerate(dict.fromkeys(texts), 1)}
-
-    @cached_property
-    def sources(self) -> list[list[tuple[int, str]]]:
-        """For each of `rules`, the number and text of its sentences."""
-        return [
-            [(self.sentences[rule.sentence or rule.text], rule.sentence)]
-            + [(self.sentences[text], text) for text in rule.also]
-            for rule in self.rules
-        ]
 
     @cached_property
     def names(self) -> dict[Name, int]:
         """Each name in the formulas, with the line of its first use."""
         lines: dict[Name, int] = {}
-        for rule, formula in zip(self.rules, self.theory.premises, strict=True):
+        for rule, formula in zip(self.theory.lines, self.theory.premises, strict=True):
             for name in names_in([formula]):
                 lines.setdefault(name, rule.line)
         return lines
 
-    @cached_property
-    def glosses(self) -> Glosses:
-        """The first gloss of each name."""
-        return {(word.name, len(word.parameters)): (word.parameters, word.meaning) for word in reversed(self.words)}
-
-    @cached_property
-    def wordings(self) -> Wordings:
-        return Wordings(self.names, self.words)
-
-    @cached_property
-    def open_lines(self) -> OpenLines:
-        return OpenLines(self.entries, self.words)
-
-    @cached_property
-    def conclusions(self) -> Conclusions:
-        semantics = self.semantics
-        return Conclusions(self.theory.premises, semantics == "closed-world", reversible=semantics == "classical")
-
     def _located(self, error: FragmentError) -> InputError:
-        if error.index is None:
-            return InputError(f"the claim: {error.reason}")
-        if error.index >= len(self.rules):
-            return InputError(f"a given fact: {error.reason}")
-        return InputError(f"{self.name}, line {self.rules[error.index].line}: {error.reason}")
+        if error.item is not None and error.item.line:
+            return InputError(f"{self.name}, line {error.item.line}: {error.reason}")
+        return InputError(f"{'the claim' if error.index is None else 'a given fact'}: {error.reason}")
 
     def knows(self, name: Name) -> bool:
         return name in self.names or (name.text, name.arity) in self.glosses
 
-    def unknown_words(self, claim: Formula, given: list[Formula], refuse: bool) -> list[str]:
+    def unknown_words(self, claim: Formula | Term, given: list[Formula], refuse: bool) -> list[str]:
         """Notes on the words that the rulebook lacks. With `refuse`, one that looks like a slip is an InputError."""
         brought = names_in(given)
         notes = []
@@ -182,23 +163,31 @@ class Rulebook:
                 if meant := [other for other in others if other.kind == "constant" and look_alike(name, other)]:
                     notes.append(f"Nothing mentions {name}; did you mean {meant[0]}?")
                 continue
-            known = [other for other in self.names if other.kind != "constant"]
-            if refuse and (meant := [other for other in known if look_alike(name, other)]):
+            if refuse and (meant := [other for other in self._words if look_alike(name, other)]):
                 raise InputError(f"{self.name} does not know {name}; did you mean {' or '.join(map(str, meant))}?")
-            nearby = ", ".join(map(str, nearest(name.text, known))) or "none"
-            notes.append(f"The rulebook does not know {name}. The nearest known words: {nearby}.")
+            notes.append(self._lacks(name))
         return notes
 
+    def _lacks(self, name: Name) -> str:
+        nearby = ", ".join(map(str, nearest(name.text, self._words))) or "none"
+        return f"The rulebook does not know {name}. The nearest known words: {nearby}."
 
-def read_question(claim: str | Formula, given: Iterable[str | Formula]) -> tuple[Formula, list[Formula]]:
-    """A claim and its facts as formulas. An error says which of them is malformed."""
-    formulas = []
-    for number, formula in enumerate([claim, *([given] if isinstance(given, str) else given)]):
-        try:
-            formulas.append(as_formula(formula))
-        except ParseError as error:
-            raise InputError(f"{f'given fact {number}' if number else 'the claim'}, {error}") from error
-    return formulas[0], formulas[1:]
+    @cached_property
+    def _words(self) -> list[Name]:
+        return [name for name in self.names if name.kind != "constant"]
+
+
+def read_question(claim: str | Formula | Term, given: Iterable[str | Formula]) -> tuple[Formula | Term, list[Formula]]:
+    """A claim or a term, and its facts as formulas. An error says which of them is malformed."""
+    role, facts = "the claim", []
+    try:
+        question = parse_question(claim) if isinstance(claim, str) else claim
+        for number, fact in enumerate([given] if isinstance(given, str) else given, 1):
+            role = f"given fact {number}"
+            facts.append(as_formula(fact))
+    except ParseError as error:
+        raise InputError(f"{role}, {error}") from error
+    return question, facts
 
 
 def _with_semantics(items: list[Item], semantics: str) -> list[Item]:
@@ -209,14 +198,17 @@ def _with_semantics(items: list[Item], semantics: str) -> list[Item]:
 
 
 def _numbered(items: Iterable[Item]) -> list[Item]:
-    """`items`, each with the line on which it would be saved."""
+    """`items`, each with the line on which it would be saved, and with its sentences numbered in the file's order."""
     numbered = []
+    sentences: dict[object, int] = {}
     line = 1
     for item in items:
-        if item.line != line:
-            spelling = item.spelling
-            item = replace(item, line=line)
-            object.__setattr__(item, "spelling", spelling)
-        numbered.append(item)
-        line += spell(item).count("\n") + 1
+        places: dict[str, Any] = {"line": line}
+        if isinstance(item, Entry) and not item.assumed:
+            texts = [item.sentence or item.formula or item.draft, *item.also]
+            places["numbers"] = tuple(sentences.setdefault(text, len(sentences) + 1) for text in texts)
+        placed = replace(item, **places)
+        object.__setattr__(placed, "spelling", item.spelling)
+        numbered.append(placed)
+        line += spell(placed).count("\n") + 1
     return numbered

@@ -39,6 +39,7 @@ class Case(NamedTuple):
             "case": self.label,
             "verdict": self.ruling.verdict,
             "settled": self.ruling.settled,
+            "basis": self.ruling.basis,
             "lines": [rule.line for rule in cited],
             "rules": [rule.text for rule in cited],
         }
@@ -62,7 +63,7 @@ class CaseTable:
             if name.kind != "constant" or book.theory.is_numeric(name.text, 0):
                 self._words.setdefault(_folded(plain_key(name.text)), []).append(name)
         self.notes = dict.fromkeys(book.unknown_words(self.claim, self.given, refuse=True))
-        for entry in book.open_lines.entries:
+        for entry in book.marked:
             self.notes[f"Line {entry.line} is still open, so some verdicts may not be settled: {entry.text}"] = None
 
     def decide(self, path: str | Path) -> Iterator[Case]:
@@ -100,7 +101,7 @@ class CaseTable:
         claim, *facts = formulas
         if written:
             self.notes |= dict.fromkeys(self.book.unknown_words(claim, facts, refuse=True))
-        return label, Ruling(self.book, claim, facts, self.book.outcome(claim, facts), [])
+        return label, self.book.rule(claim, facts)
 
     def _is_column(self, title: str) -> bool:
         key = _folded(plain_key(title))

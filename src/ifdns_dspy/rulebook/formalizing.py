@@ -1,145 +1,133 @@
 """From a text to a rulebook, through the Extract and Symbolize stages of `CheckedIFDNS`."""
 
-import functools
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
-import dspy
-
-from ifdns_dspy.documents.limits import MAX_SENTENCES
-from ifdns_dspy.english.lexicon import split_words
+from ifdns_dspy.checked.draft import Draft, Fault, Task
+from ifdns_dspy.checked.labels import told_apart
+from ifdns_dspy.checked.program import CheckedIFDNS
+from ifdns_dspy.checked.symbolize import Symbolize
+from ifdns_dspy.checked.translation import Translation
+from ifdns_dspy.checked.translator import UNCHECKED
+from ifdns_dspy.documents.clauses import Clause
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.logic import conjoin, conjuncts
-from ifdns_dspy.logic.items import Entry
-from ifdns_dspy.logic.operations import conclusion_of
+from ifdns_dspy.logic.items import Entry, Item, Unreviewed
 from ifdns_dspy.models.usage import metered
 from ifdns_dspy.pipeline.problem import Problem
-from ifdns_dspy.pipeline.program import Pipeline, progress
+from ifdns_dspy.pipeline.program import progress
 from ifdns_dspy.rulebook.book import Rulebook
 from ifdns_dspy.rulebook.revision import Revision
-from ifdns_dspy.translation.exceptions import RULE_APPLIES, SAME_AS_BEFORE, fold_exceptions, is_exception
-from ifdns_dspy.translation.names import symbols_of
-from ifdns_dspy.translation.reading import Finding, Reading
-from ifdns_dspy.verdicts.doubts import threats
-from ifdns_dspy.verdicts.query import Query
+from ifdns_dspy.rulebook.stored import in_own_words
 
-_OPAQUE = "the formula may say less than the sentence, whose wording is loose or hides a logical word in a name"
-_EXEMPTION = "it may be an exception to another rule; if so, add it to that rule's conditions"
+EVERY_RULE = """None. Write a rulebook for any case to come, with no ask line: translate every rule and every cell of \
+a table. Make each input a fact that a person would know at once, and derive the rest. Give each outcome one name, \
+the total included, and leave it open where the text does not cover a case. For things of which a case has several, \
+write @type Bag with no members: the case lists them, and position(b) counts them from 1."""
+UNREVIEWED = Unreviewed("Delete this line once you have checked that no rule is an unmarked exception to another.")
+
 _EDITED_RULE = "it is an exception to a line that you edited, which was left as it is; take it in there with @also"
+_MOST_FINDINGS_SENT = 20
 
 
 class Formalized(NamedTuple):
-    """`translated` counts the sentences that were read in this run."""
+    """`translated` counts the clauses that were read in this run."""
 
     book: Rulebook
     translated: int
     usage: dict[str, Any]
 
 
-def formalize(text: str, previous: Rulebook, semantics: str | None, program: Pipeline) -> Formalized:
-    """Bring `previous`, which may be empty, up to date with `text`. `program` is a `CheckedIFDNS`."""
-    problem = Problem.of(text, "?", semantics=semantics or previous.semantics)
-    sentences = [sentence for sentence in program.extract(problem).sentences if sentence.text]
-    if not sentences:
+def formalize(text: str, previous: Rulebook, semantics: str | None, program: CheckedIFDNS) -> Formalized:
+    """Bring `previous`, which may be empty, up to date with `text`. With a `semantics`, the text is taken literally."""
+    problem = Problem.of(text, EVERY_RULE, semantics=semantics)
+    clauses = program.extract(problem).clauses
+    if not clauses:
         raise InputError("the text has no sentences")
-    previous = Rulebook(previous.items, problem.semantics, previous.name)
-    revision = Revision(previous, sentences)
-    standing = Rulebook(revision.standing(), name=previous.name).under(problem.semantics)
-    fixed = [Reading("0", "", formula=formula, plain=True) for formula in standing.theory.premises]
-    # Symbolize leaves headings blank. Blanking the unchanged sentences too keeps each next to its true neighbours.
-    numbered = [
-        replace(sentence, number=place + 1, heading=sentence.heading or place not in revision.stale)
-        for place, sentence in enumerate(sentences)
-    ]
-    count = sum(not sentence.heading for sentence in numbered)
-    progress.info("translating %d of %d sentences", count, sum(not sentence.heading for sentence in sentences))
+    previous = Rulebook(in_own_words(previous.items, clauses), semantics or previous.semantics, previous.name)
+    revision = Revision(previous.items, clauses)
+    progress.info("translating %d of %d clauses", len(revision.stale_clauses()), len(clauses))
     with metered() as usage:
-        extracted = dspy.Prediction(sentences=numbered, query=Query("open"), fixed=fixed)
-        symbolized = program.symbolize(replace(problem, question=""), extracted)
-    readings = symbolized.assessment.decision.readings[len(fixed) :]
-    for doubt in symbolized.assessment.doubts:  # The second look failed, so what needed one is unchecked.
-        readings = [r.faulted(Finding("clarity", doubt)) if r.formula and not r.plain else r for r in readings]
-    items = revision.apply(_entries(revision, readings), text)
-    return Formalized(Rulebook(items, name=previous.name), count, usage)
+        new = _new_items(revision, problem, previous.semantics, program.symbolize) if revision.stale else []
+    count = sum(clause.kind != "heading" for clause in revision.stale_clauses())
+    return Formalized(Rulebook(revision.apply(new, text), name=previous.name), count, usage)
 
 
-def _entries(revision: Revision, translated: Sequence[Reading]) -> dict[int, Entry | None]:
-    """The new line of each sentence that gets one, by its place."""
-    before = [r if place in revision.stale else _standing(revision, place) for place, r in enumerate(translated)]
-    readings = _fold_across(before, revision.stale)
-    changed = [place for place, r in enumerate(readings) if place in revision.stale or r != before[place]]
-    edited = [place for place in changed if revision.is_edited(place)]
-    not_taken_in = {
-        number - 1
-        for place in edited
-        for number in readings[place].numbers[1:]
-        if all(readings[number - 1].text not in entry.also for entry in revision.entries_of(place))
-    }
-    entries = {place: _entry(readings[place], readings) for place in changed if place not in edited}
-    for place, entry in entries.items():
-        rule = next((r for r in readings if readings[place].label in r.also), None)
-        if place in not_taken_in:
-            entries[place] = Entry(None, readings[place].text, reasons=(_EDITED_RULE,))
-        elif entry and rule and rule.findings and readings[place].also:  # It borrows that rule's conclusion.
-            entries[place] = replace(entry, formula=None, draft=str(entry.formula), reasons=("its rule failed",))
-    return entries
+def _new_items(revision: Revision, problem: Problem, semantics: str, symbolize: Any) -> list[Item]:
+    """In prose, only a model can tell which rule limits which, so the reader's lines are safe only in literal text."""
+    if symbolize.granularity == "passage":
+        return _by_model(revision, problem, semantics, symbolize)
+    read = symbolize.read(revision.clauses, problem.literal, revision.standing())
+    is_safe = problem.literal and not any(entry.is_open for entry in read)
+    if is_safe or not symbolize.may_use_model() or not symbolize.translator.has_able_critic():
+        return [*([] if problem.literal else [UNREVIEWED]), *_wanted(read, revision)]
+    return _by_model(revision, problem, semantics, symbolize)
 
 
-def _standing(revision: Revision, place: int) -> Reading:
-    """An unchanged sentence with the formula that it has in the rulebook."""
-    entry = next(iter(revision.entries_of(place)), Entry(None))
-    also = tuple(str(revision.texts.index(text) + 1) for text in entry.also if text in revision.texts)
-    return Reading(str(place + 1), revision.texts[place], formula=entry.formula, also=also)
-
-
-def _fold_across(readings: Sequence[Reading], stale: set[int]) -> list[Reading]:
-    """Fold the exceptions that Symbolize could not, because it saw only one of the exception and its rule."""
-    readings = list(readings)
-    taken_in = {label for reading in readings for label in reading.also}
-    for place, reading in enumerate(readings):
-        if reading.label in taken_in or not is_exception(reading.text):
+def _wanted(read: Sequence[Entry], revision: Revision) -> list[Entry]:
+    """The reader's lines for the stale clauses. A line that the user edited stays, whatever now limits it."""
+    revision.spread([{entry.sentence, *entry.also} for entry in read])
+    wanted, left_to_user = [], {}
+    for entry in read:
+        texts = dict(zip(entry.numbers, (entry.sentence, *entry.also), strict=True))
+        if revision.stale.isdisjoint(texts.values()):
             continue
-        # Without their text, the earlier exceptions are not folded a second time.
-        folded = fold_exceptions([*(replace(earlier, text="") for earlier in readings[:place]), reading])
-        for target, rule in enumerate(folded[:place]):
-            if reading.label in rule.also and (target in stale or place in stale) and not _only_limits(reading):
-                readings[target] = replace(readings[target], formula=rule.formula, also=rule.also)
-    return readings
+        if revision.edited.isdisjoint(texts.values()):
+            wanted.append(entry)
+        else:
+            left_to_user |= {number: text for number, text in texts.items() if text not in revision.edited}
+    opened = [Entry(None, text, reasons=(_EDITED_RULE,), numbers=(number,)) for number, text in left_to_user.items()]
+    return [*(entry for entry in wanted if entry.numbers[0] not in left_to_user), *opened]
 
 
-def _only_limits(reading: Reading) -> bool:
-    """Whether the sentence says only that a rule does not apply, which that rule's formula now says."""
-    return any(symbol.name in (RULE_APPLIES, SAME_AS_BEFORE) for symbol in symbols_of([reading.formula]))
+def _by_model(revision: Revision, problem: Problem, semantics: str, symbolize: Symbolize) -> list[Item]:
+    kept = revision.standing()
+    rules = [item for item in kept if isinstance(item, Entry) and item.formula and item.numbers]
+    standing = told_apart(rules, set(range(len(rules))), set())
+    relabelled = {id(old): new for old, new in zip(rules, standing, strict=True)}
+    base = Translation([relabelled.get(id(item), item) for item in kept], semantics)
+    known = [*base.vocabulary(), *(f"{','.join(map(str, rule.numbers))}: {rule.formula}" for rule in standing)]
+    wanted = revision.stale_clauses()
+    numbers = [clause.number for clause in wanted]
+    question = EVERY_RULE
+    if len(wanted) < len(revision.clauses):
+        question += f" Only these clauses are new, and need lines: {', '.join(map(str, numbers))}."
+    task = Task(revision.clauses, question, base, not problem.literal, known, standing, frozenset(numbers))
+    written = symbolize.translator(task, _findings)
+    new = written.draft.items
+    if UNCHECKED in written.objections:
+        new = [_opened(item) if isinstance(item, Entry) and item.formula else item for item in new]
+    overridden = {label for item in new if isinstance(item, Entry) for label in item.overrides}
+    revision.relabel([(old, rule.label) for old, rule in zip(rules, standing, strict=True) if rule.label in overridden])
+    unresolved = tuple(fault.message for fault in written.faults if fault.line is None)
+    return [*new, *_uncited(wanted, new, revision, unresolved)]
 
 
-def _entry(reading: Reading, readings: Sequence[Reading]) -> Entry | None:
-    also = tuple(readings[number - 1].text for number in reading.numbers[1:])
-    if reading.findings:
-        reasons = tuple(dict.fromkeys(finding.message for finding in reading.findings))
-        return Entry(None, reading.text, also, "" if _only_limits(reading) else str(reading.formula or ""), reasons)
-    if reading.formula is None:
-        return Entry(None, reading.text, no_logic=True)
-    if _only_limits(reading):
-        return None
-    parts = [readings[number - 1] for number in reading.numbers]
-    if failed := [part for part in parts if part.findings]:
-        return Entry(None, reading.text, also, str(reading.formula), (f"it takes in a failed line: {failed[0].text}",))
-    if any(part.opaque for part in parts):
-        return Entry(reading.formula, reading.text, also, doubts=(_OPAQUE,))
-    return Entry(reading.formula, reading.text, also, doubts=(_EXEMPTION,) if _exempts(reading, readings) else ())
+def _findings(draft: Draft) -> list[Fault]:
+    """What `check` finds, for the reviser. Only a contradiction is certain to be the translation's fault."""
+    book = Rulebook(draft.translation.items, draft.translation.semantics)
+    offset = len(book.items) - len(draft.translation.items)
+    lines = {placed.line: item for placed, item in zip(book.items[offset:], draft.translation.items, strict=True)}
+    faults = []
+    for finding in book.check():
+        numbers = list(filter(None, (draft.line_of(lines.get(line)) for line in finding.lines)))
+        if numbers and finding.is_fault and finding.kind != "redundant":
+            message = f"{', '.join(f'L{number}' for number in numbers)} ({finding.kind}): {finding.message}"
+            faults.append(Fault(None, "consistency", message, finding.kind == "contradiction"))
+    return faults[:_MOST_FINDINGS_SENT]
 
 
-def _exempts(reading: Reading, readings: Sequence[Reading]) -> bool:
-    """Whether it concludes something like "exempt from the fee", where another rule concludes "pays the fee"."""
-    own = _conclusion(reading)
-    if not any(threats([replace(own, text="")], [own])):  # It has no such word, so no rule need be tried.
-        return False
-    others = (rule for rule in readings if rule.formula and rule is not reading and reading.label not in rule.also)
-    return any(any(threats([_conclusion(rule)], [own])) for rule in others)
+def _opened(entry: Entry) -> Entry:
+    reasons = ("no critic could vouch for it",)
+    return Entry(None, entry.sentence, entry.also, str(entry.formula), reasons, numbers=entry.numbers)
 
 
-@functools.lru_cache(maxsize=MAX_SENTENCES)
-def _conclusion(reading: Reading) -> Reading:
-    formula = conjoin(map(conclusion_of, conjuncts(reading.formula) if reading.formula else ()))
-    return Reading(reading.label, " ".join(split_words(str(formula))), formula=formula)
+def _uncited(
+    clauses: Sequence[Clause], new: Sequence[Item], revision: Revision, unresolved: tuple[str, ...]
+) -> list[Entry]:
+    """The clauses that no line cites carry no logic, unless something is known to be missing from the translation."""
+    cited = {number for item in new if isinstance(item, Entry) for number in item.numbers}
+    left = [clause for clause in clauses if clause.number not in cited and clause.text not in revision.edited]
+    if unresolved and not cited:
+        return [Entry(None, clause.text, reasons=unresolved, numbers=(clause.number,)) for clause in left]
+    idle = [Entry(None, clause.text, no_logic=True, numbers=(clause.number,)) for clause in left]
+    return [*idle, Entry(None, reasons=unresolved)] if unresolved else idle

@@ -1,7 +1,4 @@
-"""A result for people: terminal text, a fragment for Jupyter, and a page. Nothing here imports DSPy.
-
-Each view takes a dict shaped like `Result.as_json()`, in which only `verdict` and `proof` must be present.
-"""
+"""An `Answer` for people: terminal text, a fragment for Jupyter, and a page. Nothing here imports DSPy."""
 
 from ifdns_dspy.views.html import html_fragment, html_page
 from ifdns_dspy.views.text import terminal_text

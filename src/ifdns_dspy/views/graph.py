@@ -4,9 +4,11 @@ An arc diagram needs no layout search, and copes with cycles and long labels.
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from ifdns_dspy.views.wording import Json
+Json = Mapping[str, Any]
 
 MAX_EDGES = 40  # of each kind
 MAX_LABEL = 96

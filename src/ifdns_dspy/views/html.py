@@ -2,12 +2,13 @@
 
 import functools
 from collections import defaultdict
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Any
 
-from ifdns_dspy.evidence.records import FULL_MARKS, METRICS
+from ifdns_dspy.evidence.records import FULL_MARKS, METRICS, Answer, ProofStep, Reading
 from ifdns_dspy.views.graph import lay_out
-from ifdns_dspy.views.wording import Json, grounds, headline, origin
+from ifdns_dspy.views.wording import grounds, headline, origin
 
 if TYPE_CHECKING:
     import jinja2
@@ -15,21 +16,21 @@ if TYPE_CHECKING:
 MAX_TRACED_STEPS = 300
 
 
-def html_fragment(result: Json) -> str:
+def html_fragment(answer: Answer, question: str = "", options: Sequence[str] = (), heading: str = "Answer") -> str:
     """The answer, the proof beside its sentences, and every stage with its rounds."""
-    return _render("fragment.html", result)
+    return _render("fragment.html", answer, question, headline(answer, options, heading))
 
 
-def html_page(result: Json) -> str:
+def html_page(answer: Answer, question: str = "", options: Sequence[str] = (), heading: str = "Answer") -> str:
     """`html_fragment` as one self-contained page."""
-    return _render("page.html", result)
+    return _render("page.html", answer, question, headline(answer, options, heading))
 
 
-def _render(template: str, result: Json) -> str:
-    readings = result.get("readings") or []
-    listed = {number for reading in readings for number in reading["sentences"]}
-    readings = [*(cited for cited in _cited(result["proof"]) if listed.isdisjoint(cited["sentences"])), *readings]
-    return _templates().get_template(template).render(r=result, readings=readings, users=_users(result["proof"]))
+def _render(template: str, answer: Answer, question: str, title: str) -> str:
+    listed = {number for reading in answer.readings for number in reading["sentences"]}
+    readings = [*(cited for cited in _cited(answer.proof) if listed.isdisjoint(cited["sentences"])), *answer.readings]
+    shown = {"r": answer, "question": question, "title": title, "readings": readings, "users": _users(answer.proof)}
+    return _templates().get_template(template).render(shown)
 
 
 @functools.cache
@@ -42,7 +43,7 @@ def _templates() -> "jinja2.Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers: dict[str, Any] = {f.__name__: f for f in (changes, grounds, headline, lay_out, origin)}
+    helpers: dict[str, Any] = {f.__name__: f for f in (changes, grounds, lay_out, origin)}
     environment.globals |= helpers | {"METRICS": METRICS, "FULL_MARKS": FULL_MARKS}
     return environment
 
@@ -61,27 +62,30 @@ def changes(before: list[str], after: list[str]) -> list[tuple[str, str]]:
     return lines
 
 
-def _users(proof: list[Json]) -> dict[int, list[int]]:
+def _users(proof: list[ProofStep]) -> dict[int, list[int]]:
     """For each sentence, the steps that rest on it. In a very long proof, only those that cite it themselves."""
     support: dict[int, set[int]] = {}
     users = defaultdict(list)
     for step in proof:
-        earlier = step["steps"] if len(proof) <= MAX_TRACED_STEPS else []
-        support[step["number"]] = set(step["sentences"]).union(*(support.get(number, ()) for number in earlier))
-        for sentence in support[step["number"]]:
-            users[sentence].append(step["number"])
+        earlier = step.steps if len(proof) <= MAX_TRACED_STEPS else []
+        support[step.number] = set(step.sentences).union(*(support.get(number, ()) for number in earlier))
+        for sentence in support[step.number]:
+            users[sentence].append(step.number)
     return users
 
 
-def _cited(proof: list[Json]) -> list[Json]:
-    """The sentences that the proof quotes, in the shape of readings. A rulebook's own are not among a result's."""
-    quoted = {tuple(step["sentences"]): step for step in reversed(proof) if step["sentences"]}
+def _cited(proof: list[ProofStep]) -> list[Reading]:
+    """The sentences that the proof quotes. A rulebook's own are not among an answer's readings."""
+    quoted = {tuple(step.sentences): step for step in reversed(proof) if step.sentences}
     return [
         {
-            "sentences": numbers,
-            "label": ", ".join(map(str, numbers)),
-            "text": step["wording"],
-            "formula": step["formula"],
+            "label": ", ".join(step.clauses or map(str, numbers)),
+            "role": "premise",
+            "sentences": step.sentences,
+            "text": step.wording,
+            "formula": step.formula,
+            "status": "passed",
+            "findings": [],
         }
         for numbers, step in sorted(quoted.items())
     ]

@@ -1,0 +1,103 @@
+"""The faults of a draft that the solver shows for certain, without a look at any meaning."""
+
+from collections.abc import Iterator
+
+from ifdns_dspy.checked.decision import Decision, decide
+from ifdns_dspy.checked.draft import Draft, Fault
+from ifdns_dspy.checked.notation import Ask, Enough
+from ifdns_dspy.checked.question import answers, choices
+from ifdns_dspy.checked.ruling import Ruling
+from ifdns_dspy.logic import Arith, Atom, Compare, Const, Formula, Func, Not, Term, conjuncts
+from ifdns_dspy.logic.items import Entry, Only
+from ifdns_dspy.logic.names import names_in
+from ifdns_dspy.logic.operations import children
+from ifdns_dspy.pipeline.problem import Problem
+
+_ANYTHING = Atom("anything at all")  # No line settles it, so the solver takes in every assumption.
+
+
+def solver_faults(draft: Draft, problem: Problem) -> list[Fault]:
+    if takes_judgement(draft):
+        return []
+    letters = problem.labels if choices(problem) else ()
+    if set(draft.query.options) != set(letters):
+        wanted = f"an option line for each of {', '.join(letters)}" if letters else "an ask line, and no option"
+        return [Fault(None, "completeness", f"the program needs {wanted}")]
+    if not letters and draft.query.claim is None:
+        return [Fault(None, "completeness", "the program needs an ask line")]
+    theory = draft.translation.theory
+    if any(line.assumed for line in theory.lines) and (whole := theory.prove(_ANYTHING)).verdict == "contradictory":
+        return [_conflict(draft, whole.support)]
+    decision = decide(draft.translation, draft.query, answers(problem))
+    return [*_no_answer(decision, draft, problem), *_handed_over(decision, draft)]
+
+
+def takes_judgement(draft: Draft) -> bool:
+    return not draft.query.options and Ask(None) in draft.said.values()
+
+
+def _conflict(draft: Draft, support: tuple[int, ...]) -> Fault:
+    """The fault that these premises contradict each other."""
+    lines = [draft.translation.theory.lines[index] for index in support]
+    named = [f"L{number}" if (number := draft.line_of(line)) else f"the rule {_shown(line)}" for line in lines]
+    return Fault(None, "consistency", f"these cannot all hold: {', '.join(named)}")
+
+
+def _no_answer(decision: Decision, draft: Draft, problem: Problem) -> Iterator[Fault]:
+    ruling = next(iter(decision.rulings), None)
+    is_for_value = ruling is not None and isinstance(ruling.claim, Term)
+    if ruling and decision.verdict == "contradictory":
+        yield _conflict(draft, ruling.outcome.support)
+    elif decision.verdict == "timeout":
+        yield Fault(None, "clarity", "the solver ran out of time; use finite types and fewer nested quantifiers")
+    elif decision.verdict == "untranslated":
+        yield Fault(None, "consistency", " ".join(decision.reasons))
+    elif problem.answer_kind == "number" and not is_for_value:
+        yield Fault(None, "relevance", "the question is for a number, so ask for a term")
+    elif decision.found is None and not (ruling and ruling.outcome.needs):
+        # The text itself may leave it open, so this is put to the reviser only once.
+        yield Fault(None, "completeness", f"{' '.join(decision.reasons)} Look for a misread clause.", False)
+
+
+def _handed_over(decision: Decision, draft: Draft) -> Iterator[Fault]:
+    """Assumptions that give the answer from the facts, with no rule of the text."""
+    for ruling in decision.rulings:
+        lines = draft.translation.theory.lines
+        assumed = [lines[index] for index in ruling.outcome.assumptions]
+        if assumed and not _uses_a_rule(ruling, assumed, draft):
+            for line in assumed:
+                message = "this assumption gives the answer with no rule of the text; delete it"
+                yield Fault(draft.line_of(line), "faithfulness", message)
+            return
+
+
+def _uses_a_rule(ruling: Ruling, assumed: list[Entry | Only], draft: Draft) -> bool:
+    """A closure counts as the rules that it closes, and a sum that is asked for as the question's own rule."""
+    if isinstance(ruling.claim, Arith) or any(map(_is_rule, ruling.cited)):
+        return True
+    rules = [rule.formula for rule in draft.translation.rules if rule.formula and _is_rule(rule)]
+    in_rules = {name.text for name in names_in(rules)}
+    return any(
+        line.name in in_rules
+        if isinstance(line, Only)
+        else isinstance(draft.said.get(draft.line_of(line) or 0), Enough)
+        for line in assumed
+    )
+
+
+def _is_rule(entry: Entry) -> bool:
+    return not entry.assumed and entry.formula is not None and not all(map(_is_plain_fact, conjuncts(entry.formula)))
+
+
+def _is_plain_fact(formula: Formula) -> bool:
+    """An atom, or a quantity compared with a figure or a name. One that relates two quantities is a rule."""
+    match formula:
+        case Not(body):
+            return _is_plain_fact(body)
+        case Compare(_, Const() | Func(), right):
+            return not children(right)
+    return isinstance(formula, Atom)
+
+
+def _shown(line: Entry | Only) -> str:
+    return f"only {line.name}" if isinstance(line, Only) else str(line.formula)
