@@ -32,14 +32,14 @@ def test_notations(written, meant):
 
 
 @pytest.mark.parametrize(
-    "name", ["gpt-3", "O'Brien", "Companies’Stocks", "mr.smith", "c++", "2ndPlace", "हिन्दी", "2020-11-15", "a_b"]
+    "name", ["gpt-3", "O'Brien", "Companies’Stocks", "mr.smith", "c++", "2ndPlace", "हिन्दी", "a_b"]
 )
 def test_names(name):
     assert parse(f"P({name})") == Atom("P", (Const(name),))
     assert str(parse(f"P({name})")) == f"P({name})"
 
 
-@pytest.mark.parametrize("name", ["Ann Lee", 'say "hi"', "not", "42", "a#b", "true", "n-1", "all"])
+@pytest.mark.parametrize("name", ["Ann Lee", 'say "hi"', "not", "42", "a#b", "true", "n-1", "all", "if", "2020-11-15"])
 def test_any_name_can_be_printed_and_read_back(name):
     for formula in (Atom("P", (Const(name),)), Atom(name), Atom(name, (Const("a"),))):
         assert parse(str(formula)) == formula
@@ -56,13 +56,13 @@ def test_any_name_can_be_printed_and_read_back(name):
         ("P(a) @ Q(a)", 6, "found '@'"),
         ("age(a) + 1", 11, "expected a comparison"),
         ("P(A ∧ B)", 5, "expected ',' or ')'"),
-        ("Earns(a, 30,000)", 13, "thousands separator"),
+        ("Earns(a, 30,000)", 10, "thousands separator"),
         ("total-5 > 3", 1, "ambiguous"),
         ("-age(a) < 3", 1, "'not' or 'minus'"),
         ("Student(a) = true", 14, "¬P(x)"),
         ("And(A, B)", 1, "expected a formula"),
         ("(" * 5000, 101, "nested more than 100"),
-        (" ⊕ ".join("A" * 500), 1, "nested more than 100"),
+        (" + ".join("A" * 500) + " = 1", 1, "nested more than 100"),
         ("A" * 60_000, 50_001, "longer than the limit"),
     ],
     ids=lambda value: str(value)[:20],

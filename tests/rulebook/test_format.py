@@ -76,14 +76,14 @@ def test_text_cannot_become_a_formula():
     ("text", "message"),
     [
         ("A\n  P(a ∧ B # x", "line 2, column 7: expected ',' or"),
-        ("@format 2", "line 1, column 9: expected 1 after @format"),
+        ("@format 3", "line 1, column 9: expected 1 or 2 after @format"),
         ("@semantics fuzzy", "classical or open-world or closed-world"),
         ("@semantics classical\n@semantics open-world", "line 2, column 1: @semantics is given twice"),
         ("@expcet true: A", "expected @format"),
-        ("@expect maybe: A", "expected one of true"),
+        ("@expect a + b: A", "expected one of true"),
         ("@expect true: A given B; C(", "line 1, column 28"),
         ("@word Eligible(x)", "a name and its meaning"),
-        ("# note\n@also # more", "line 2, column 1: @also, @problem and @doubt belong"),
+        ("# note\n@also # more", "line 2, column 1: @also belongs"),
     ],
 )
 def test_an_error_names_its_place(text, message):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from typing import Protocol
 
 from ifdns_dspy.logic.budget import Meter, OutOfBudget
@@ -11,12 +10,15 @@ from ifdns_dspy.logic.comparisons import Unsupported
 from ifdns_dspy.logic.derivation import Deriver
 from ifdns_dspy.logic.facts import FALSUM, Witness
 from ifdns_dspy.logic.formula import Formula
+from ifdns_dspy.logic.items import Entry
 from ifdns_dspy.logic.needed import MINIMIZING_WORK, doubtful_premises, minimize, tighten
 from ifdns_dspy.logic.operations import signed
 from ifdns_dspy.logic.outcome import Outcome, Situation, Step, premises_of
 from ifdns_dspy.logic.search import Search
+from ifdns_dspy.logic.signature import Signature
 from ifdns_dspy.logic.sorts import aliases
 from ifdns_dspy.logic.statements import Statement
+from ifdns_dspy.logic.steps import entailment
 
 
 class Solver(Protocol):
@@ -27,6 +29,21 @@ class Solver(Protocol):
     def situation(self) -> Situation:
         """The situation that the last check of all the premises found."""
         ...
+
+
+def both_sides(solver: Solver) -> tuple[Outcome, list[int]]:
+    """The outcome, but for a proof: "true" and "false" come with premises that suffice for one."""
+    for_claim = solver.check(None, False)
+    fails = solver.situation() if for_claim is None else None
+    against = solver.check(None, True)
+    if for_claim is not None and against is not None:
+        conflict = minimize({*for_claim, *against}, lambda subset: solver.check(subset, None))
+        return Outcome("contradictory", [], tuple(conflict)), []
+    if for_claim is not None:
+        return Outcome("true", []), for_claim
+    if against is not None:
+        return Outcome("false", []), against
+    return Outcome("unknown", [], holds=solver.situation(), fails=fails), []
 
 
 class _Searching:
@@ -69,15 +86,12 @@ class Classical:
         if not has_aliases:
             with suppress(Unsupported, OutOfBudget):
                 return question.decide(_Searching(self._search(given, quick), statements, claim))
-        from ifdns_dspy.logic.smt import Smt  # z3 is slow to import, and most questions do without it
+        from ifdns_dspy.logic.typed.lowering import Lowered
+        from ifdns_dspy.logic.typed.smt import Smt  # z3 is slow to import, and most questions do without it
 
-        return question.decide(Smt(statements, claim, meter))
-
-    def candidate(self, equation: Statement, given: list[Statement], meter: Meter) -> Fraction | None:
-        """A value that the left side of `equation` can have."""
-        from ifdns_dspy.logic.smt import Smt
-
-        return Smt(self.statements + given, equation, meter).possible_value(equation.comparisons[0].left)
+        lowered = Lowered([Entry(statement.formula) for statement in statements], (), Signature(()), "classical")
+        with Smt(lowered.case([], claim.formula), meter) as smt:
+            return question.decide(smt)
 
     def _search(self, given: list[Statement], meter: Meter) -> Search:
         if self.loaded is None:
@@ -101,17 +115,10 @@ class _Question:
         self.chains = chains
 
     def decide(self, solver: Solver) -> Outcome:
-        for_claim = solver.check(None, False)
-        fails = solver.situation() if for_claim is None else None
-        against = solver.check(None, True)
-        if for_claim is not None and against is not None:
-            conflict = minimize({*for_claim, *against}, lambda subset: solver.check(subset, None))
-            return Outcome("contradictory", [], tuple(conflict))
-        if for_claim is not None:
-            return Outcome.proved("true", self._proof(solver, for_claim, True))
-        if against is not None:
-            return Outcome.proved("false", self._proof(solver, against, False))
-        return Outcome("unknown", [], holds=solver.situation(), fails=fails)
+        outcome, premises = both_sides(solver)
+        if outcome.verdict not in ("true", "false"):
+            return outcome
+        return Outcome.proved(outcome.verdict, self._proof(solver, premises, outcome.verdict == "true"))
 
     def _proof(self, solver: Solver, premises: Sequence[int], truth: bool) -> list[Step]:
         goal = signed(self.claim.formula, truth)
@@ -126,8 +133,7 @@ class _Question:
         if proof := proof or self._chain(range(len(self.statements)), goal):
             meter = self.meter.renewed(MINIMIZING_WORK)
             return tighten(proof, lambda subset: self._chain(subset, goal, meter))
-        steps = [Step(self.statements[index].formula, "premise", index) for index in needed]
-        return [*steps, Step(goal, "entailment", None, tuple(range(len(steps))))]
+        return entailment(goal, needed, lambda index: self.statements[index].formula)
 
     def _chain(self, premises: Iterable[int], goal: Formula, meter: Meter | None = None) -> list[Step] | None:
         """A step-by-step proof of `goal` from `premises`, if chaining in either direction reaches it."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ifdns_dspy.logic.comparisons import Unsupported
 from ifdns_dspy.logic.facts import Witness
-from ifdns_dspy.logic.formula import And, Exists, ForAll, Formula, Iff, Implies, Not, Or, Term, Var, Xor
-from ifdns_dspy.logic.operations import negate, signed, substitute, variables
+from ifdns_dspy.logic.formula import And, ExactlyOne, Exists, ForAll, Formula, Iff, Implies, Not, Or, Term, Var, Xor
+from ifdns_dspy.logic.operations import negate, signed, spelled_out, substitute, variables
 
 MAX_CLAUSES = 4096
 
@@ -67,6 +67,8 @@ class NormalForm:
                 else:
                     both = And((Or((left, right)), Not(And((left, right)))))
                 return self._convert(both, True, condition, scope)
+            case ExactlyOne():
+                return self._convert(spelled_out(formula), positive, condition, scope)
             case ForAll(var, body) | Exists(var, body):
                 if isinstance(formula, ForAll) == positive:
                     term = self._variable(var)

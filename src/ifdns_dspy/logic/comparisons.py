@@ -19,8 +19,8 @@ from ifdns_dspy.logic.facts import (
 )
 from ifdns_dspy.logic.formula import Arith, Compare, Const, Func, Num, Term, Var
 
-_MIRRORED = {"=": "=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
-_MAX_BITS = 2000
+MIRRORED = {"=": "=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+MAX_BITS = 2000
 
 
 class Unsupported(Exception):
@@ -84,14 +84,14 @@ class Comparison:
         if isinstance(left, _Linear) and isinstance(right, _Linear):
             left, right = _combine("-", left, right), 0
         elif isinstance(right, _Linear):
-            op, left, right = _MIRRORED[op], right, left
+            op, left, right = MIRRORED[op], right, left
         if left is None or right is None:
             return None
         if not isinstance(left, _Linear):
             return None if isinstance(right, _Linear) else compare_values(op, left, right)
         if isinstance(right, Number):
             value = plain_number(Fraction(right - left.offset) / left.factor)
-            return (*left.quantity, op if left.factor > 0 else _MIRRORED[op], value)
+            return (*left.quantity, op if left.factor > 0 else MIRRORED[op], value)
         is_named = isinstance(right, str) and op in ("=", "!=") and left == _Linear(left.quantity)
         return (*left.quantity, op, right) if is_named else None
 
@@ -123,6 +123,6 @@ def _combine(op: str, left: object, right: object) -> Number | _Linear | None:
             factor, offset = a * d + b * c, b * d
         case _:
             factor, offset = Fraction(a) / d, Fraction(b) / d
-    if max(abs(offset.numerator), offset.denominator).bit_length() > _MAX_BITS:
-        raise OutOfBudget(f"the limit of {_MAX_BITS:,} bits for a number")
+    if max(abs(offset.numerator), offset.denominator).bit_length() > MAX_BITS:
+        raise OutOfBudget(f"the limit of {MAX_BITS:,} bits for a number")
     return _Linear(quantities.pop(), factor, offset) if factor else plain_number(offset)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from ifdns_dspy.logic.budget import Meter
 from ifdns_dspy.logic.chainer import Chainer
@@ -19,21 +18,28 @@ from ifdns_dspy.logic.facts import (
     fill,
     value_term,
 )
-from ifdns_dspy.logic.formula import And, Atom, Compare, Exists, ForAll, Formula, Iff, Implies, Not, Or, Var, Xor
-from ifdns_dspy.logic.operations import conjuncts, is_literal, negate, signed, strip_universals, substitute
+from ifdns_dspy.logic.formula import (
+    And,
+    Atom,
+    Compare,
+    ExactlyOne,
+    Exists,
+    ForAll,
+    Formula,
+    Iff,
+    Implies,
+    Not,
+    Or,
+    Var,
+    Xor,
+)
+from ifdns_dspy.logic.operations import conjuncts, is_literal, negate, signed, spelled_out, strip_universals, substitute
 from ifdns_dspy.logic.outcome import Step
 from ifdns_dspy.logic.rules import atom_pattern, literal_pattern
 from ifdns_dspy.logic.statements import Statement
+from ifdns_dspy.logic.steps import Inference, lay_out
 
-
-@dataclass(frozen=True, slots=True, eq=False)
-class _Inference:
-    formula: Formula
-    rule: str
-    grounds: Sequence["Evidence"] = ()
-
-
-Evidence = _Inference | Fact | int  # an int is a premise
+Evidence = Inference | Fact | int  # an int is a premise
 
 
 class Deriver:
@@ -74,6 +80,8 @@ class Deriver:
                 return self._comparison(formula, positive)
             case And(parts) | Or(parts):
                 every = isinstance(formula, And) == positive
+            case ExactlyOne():
+                parts, every = conjuncts(spelled_out(formula)), positive
             case Implies(left, right):
                 parts, every = (Not(left), right), not positive
             case Iff(left, right) | Xor(left, right):
@@ -86,6 +94,8 @@ class Deriver:
                 terms = [value_term(fact[1]) for fact in self.facts.order if fact[0] == INDIVIDUAL]
                 instances = (substitute(body, {Var(var): term}) for term in terms)
                 return self._combine(formula, positive, instances, every, "every individual" if every else "example")
+            case _:
+                raise Unsupported(str(formula))
         return self._combine(formula, positive, parts, every, "conjunction" if every else "disjunction")
 
     def _combine(
@@ -99,8 +109,8 @@ class Deriver:
             if (evidence is None) == every:
                 break
         else:
-            return _Inference(signed(whole, positive), rule, grounds) if every else None
-        return None if every else _Inference(signed(whole, positive), rule, grounds)
+            return Inference(signed(whole, positive), rule, grounds) if every else None
+        return None if every else Inference(signed(whole, positive), rule, grounds)
 
     def _atom(self, atom: Atom, positive: bool) -> Evidence | None:
         fact = atom_pattern(atom, positive, self.numeric)
@@ -125,7 +135,7 @@ class Deriver:
 
     def _by_failure(self, formula: Formula, undefined: list[Fact]) -> Evidence | None:
         self.undefined_met += undefined
-        return None if undefined else _Inference(Not(formula), "not derivable")
+        return None if undefined else Inference(Not(formula), "not derivable")
 
     def _prove_by_assuming(self, claim: Formula, chainer: Chainer) -> list[Step] | None:
         """Prove a rule: take any individuals that meet its conditions, and chain to its conclusion."""
@@ -140,54 +150,32 @@ class Deriver:
                     chainer.add(literal_pattern(condition, self.numeric), ASSUMED)
             chainer.run()
             evidence = None if FALSUM in chainer.reasons else self.establish(goal, True)
-            return None if evidence is None else self._steps(_Inference(claim, "conditional proof", [evidence]))
+            return None if evidence is None else self._steps(Inference(claim, "conditional proof", [evidence]))
         finally:
             chainer.undo(mark)
 
     def _steps(self, goal: Evidence) -> list[Step]:
-        """Lay the evidence out with grounds before conclusions. No recursion: a chain may be very long."""
-        steps: list[Step] = []
-        places: dict[Evidence, int] = {}
-        pending: list[tuple[Evidence, _Inference | None]] = [(goal, None)]
-        while pending:
-            evidence, inference = pending.pop()
-            if evidence in places:
-                continue
-            if inference:
-                parents = tuple(dict.fromkeys(places[ground] for ground in inference.grounds))
-                if len(parents) == 1 and steps[parents[0]].formula == inference.formula:
-                    places[evidence] = parents[0]
-                    continue
-                steps.append(Step(inference.formula, inference.rule, None, parents))
-            elif isinstance(evidence, int):
-                steps.append(Step(self.statements[evidence].formula, "premise", evidence))
-            else:
-                inference = evidence if isinstance(evidence, _Inference) else self._inference(evidence)
-                pending.append((evidence, inference))
-                pending += [(ground, None) for ground in reversed(inference.grounds)]
-                continue
-            places[evidence] = len(steps) - 1
-        return steps
+        return lay_out(goal, lambda index: self.statements[index].formula, self._inference)
 
-    def _inference(self, fact: Fact) -> _Inference:
+    def _inference(self, fact: Fact) -> Inference:
         _, parents, rule, binding = self.facts.reasons[fact]
         if rule is None or binding is None:
-            return _Inference(fact_formula(fact), "assumption")
+            return Inference(fact_formula(fact), "assumption")
         grounds: list[Evidence] = [parent for parent in parents if parent[0][0] in "+-"]
         for comparison, supply in rule.tests:
             grounds.append(_arithmetic(_instance(comparison.formula, binding), [fill(p, binding) for p in supply]))
-        grounds += [_Inference(Not(_instance(formula, binding)), "not derivable") for _, formula in rule.absent]
+        grounds += [Inference(Not(_instance(formula, binding)), "not derivable") for _, formula in rule.absent]
         grounds += [fill(pattern, binding) for pattern in rule.inputs]
         is_equation = fact[0][0] == "#" and is_literal(self.statements[rule.premise].formula)
-        return _Inference(fact_formula(fact), "arithmetic" if is_equation else rule.law, [*grounds, rule.premise])
+        return Inference(fact_formula(fact), "arithmetic" if is_equation else rule.law, [*grounds, rule.premise])
 
 
-def _arithmetic(formula: Formula, known: list[Fact]) -> _Inference:
+def _arithmetic(formula: Formula, known: list[Fact]) -> Inference:
     compare = formula.body if isinstance(formula, Not) else formula
     is_about_names = isinstance(compare, Compare) and any(isinstance(fact[-1], str) for fact in known)
     if not known and isinstance(compare, Compare):
         is_about_names = all(hasattr(side, "name") for side in (compare.left, compare.right))
-    return _Inference(formula, "distinct names" if is_about_names else "arithmetic", known)
+    return Inference(formula, "distinct names" if is_about_names else "arithmetic", known)
 
 
 def _instance(formula: Formula, binding: Binding) -> Formula:

@@ -8,13 +8,14 @@
 A pattern is a fact with slots such as `("x",)` among its arguments. A binding gives slots their values.
 """
 
+import datetime
 import operator
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ifdns_dspy.logic.formula import Atom, Compare, Const, Formula, Func, Not, Num, Term
+from ifdns_dspy.logic.formula import Atom, Compare, Const, Date, Formula, Func, Not, Num, Term
 
 if TYPE_CHECKING:
     from ifdns_dspy.logic.rules import Rule
@@ -26,7 +27,7 @@ class Witness(Const):
 
 
 Number = int | Fraction
-Value = str | Number | Witness
+Value = str | Number | datetime.date | Witness
 Fact = tuple[Any, ...]
 Pattern = tuple[Any, ...]
 Binding = dict[Any, Any]
@@ -75,6 +76,8 @@ def plain_number(number: Number) -> Number:
 def value_term(value: Value) -> Term:
     if isinstance(value, Witness):
         return value
+    if isinstance(value, datetime.date):
+        return Date(value)
     return Const(value) if isinstance(value, str) else Num(Fraction(value))
 
 
@@ -90,6 +93,8 @@ def fact_formula(fact: Fact) -> Formula:
 def compare_values(op: str, left: Value, right: Value) -> bool | None:
     """Whether `left op right`, or None if the values do not settle it. Different names are different individuals."""
     if isinstance(left, Number) and isinstance(right, Number):
+        return HOLDS[op](left, right)
+    if isinstance(left, datetime.date) and isinstance(right, datetime.date):
         return HOLDS[op](left, right)
     if op in ("=", "!=") and (left == right or (isinstance(left, str) and isinstance(right, str))):
         return HOLDS[op](left, right)

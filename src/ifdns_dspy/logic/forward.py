@@ -1,17 +1,16 @@
 """Open-world and closed-world semantics: rules fire from their conditions to their conclusions only."""
 
 from collections.abc import Iterable
-from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 
 from ifdns_dspy.logic.backward import Conclusions
 from ifdns_dspy.logic.budget import Meter
 from ifdns_dspy.logic.chainer import Chainer, Mark
-from ifdns_dspy.logic.comparisons import Comparison, Unsupported
+from ifdns_dspy.logic.comparisons import Unsupported
 from ifdns_dspy.logic.derivation import Deriver
-from ifdns_dspy.logic.facts import FALSUM, INDIVIDUAL, Facts, Number, fact_formula, value_term
-from ifdns_dspy.logic.formula import Atom, Compare, Const, Formula, Not
+from ifdns_dspy.logic.facts import FALSUM, INDIVIDUAL, Facts, fact_formula, value_term
+from ifdns_dspy.logic.formula import Atom, Compare, Formula, Not
 from ifdns_dspy.logic.needed import MINIMIZING_WORK, doubtful_premises, minimize, tighten
 from ifdns_dspy.logic.operations import negate, subformulas, variables
 from ifdns_dspy.logic.outcome import Outcome, Step, Unmet, Verdict
@@ -57,16 +56,6 @@ class Forward:
         atoms = [part for part in subformulas(claim.formula) if isinstance(part, Atom | Compare)]
         goals = [goal for atom in atoms if not variables(atom) for goal in (atom, Not(atom))]
         return Outcome("unknown", [], unmet=self._unmet(goals, deriver))
-
-    def candidate(self, equation: Statement, given: list[Statement], meter: Meter) -> Fraction | None:
-        """The value that the rules give to the left side of `equation`."""
-        facts = self._derive(equation, given, meter)
-        try:
-            asked = Comparison(Compare("=", Const(""), equation.comparisons[0].left), True, {*equation.numeric, "/0"})
-        except Unsupported as part:
-            raise equation.outside(part, self.closed) from None
-        found = asked.reduce({}, facts.exact(asked.quantities))
-        return Fraction(found[-1]) if isinstance(found, tuple) and isinstance(found[-1], Number) else None
 
     def _derive(self, claim: Statement, given: list[Statement], meter: Meter) -> Facts:
         """Everything that follows. The premises are chained once, and the last case is kept for the next question."""

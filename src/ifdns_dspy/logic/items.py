@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ifdns_dspy.logic.formula import Formula
+from ifdns_dspy.logic.formula import Formula, Term
 
 
 @dataclass(frozen=True)
@@ -63,18 +63,59 @@ class Entry(Item):
 
 @dataclass(frozen=True)
 class Word(Item):
-    """What a name means, as in `Eligible(x): x may apply`."""
+    """What a name means, as in `Eligible(x): x may apply`. One that `is_input` is supplied by a case.
+
+    A function has a `result`: "whole", "number", "date" or a type, perhaps with a `unit`. `types` holds the type of
+    each parameter, with "" for one that has none, or is empty if none has.
+    """
 
     name: str
     parameters: tuple[str, ...]
     meaning: str
+    is_input: bool = False
+    result: str = ""
+    unit: str = ""
+    types: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Type(Item):
+    """A finite type: names, or whole numbers. With `members` None, each case lists its own."""
+
+    name: str
+    members: tuple[str, ...] | tuple[int, ...] | range | None = None
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class Only(Item):
+    """That `name` holds only if a rule that concludes it applies. `reason` is the sentence, or why it is `assumed`."""
+
+    name: str
+    assumed: bool = False
+    reason: str = ""
+    label: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.reason or f"{self.name} holds only if a rule for it applies."
+
+
+@dataclass(frozen=True)
+class Unreviewed(Item):
+    """A mark that nobody has yet compared the formulas with their sentences."""
+
+    comment: str = ""
 
 
 @dataclass(frozen=True)
 class Expectation(Item):
+    """A saved test. With a `value`, `claim` is a term, and `verdict` is "true"."""
+
     verdict: str
-    claim: Formula
+    claim: Formula | Term
     given: tuple[Formula, ...] = ()
+    value: Term | None = None
 
 
 @dataclass(frozen=True)

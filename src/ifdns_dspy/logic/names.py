@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from ifdns_dspy.logic.formula import Atom, Const, Formula, Func
+from ifdns_dspy.logic.formula import Atom, Const, Formula, Func, Listing, Term, Var
 from ifdns_dspy.logic.operations import children
+from ifdns_dspy.logic.tokens import BUILT_IN
 
 
 class Name(NamedTuple):
@@ -17,15 +18,23 @@ class Name(NamedTuple):
         return f"{self.text}({', '.join(places)})" if places else self.text
 
 
-def names_in(formulas: Iterable[Formula]) -> list[Name]:
-    """Each name, in order of first use."""
+def names_in(formulas: Iterable[Formula | Term]) -> list[Name]:
+    """Each name, in order of first use. Types are left out, and so is a function that is plainly built in."""
     found = {}
     pending: list = list(formulas)[::-1]
     while pending:
         node = pending.pop()
-        if isinstance(node, Atom | Func):
+        if isinstance(node, Atom | Func) and not _is_built_in(node):
             found[Name("predicate" if isinstance(node, Atom) else "function", node.name, len(node.args))] = None
         elif isinstance(node, Const):
             found[Name("constant", node.name)] = None
+        elif isinstance(node, Listing):
+            found |= dict.fromkeys(Name("constant", member) for member in node.members)
         pending += reversed(children(node))
     return list(found)
+
+
+def _is_built_in(node: Atom | Func) -> bool:
+    if node.name.lower() not in BUILT_IN or (isinstance(node, Atom) and node.name.lower() != "distinct"):
+        return False
+    return not all(isinstance(arg, Const | Var | Func) for arg in node.args)

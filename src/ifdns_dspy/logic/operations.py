@@ -1,26 +1,37 @@
 """Building, walking and rewriting formulas."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import combinations
+from typing import Any, TypeVar
 
 from ifdns_dspy.logic.formula import (
     And,
     Arith,
     Atom,
     Compare,
+    Conditional,
     Const,
+    Domain,
+    Each,
+    ExactlyOne,
     Exists,
     ForAll,
     Formula,
     Func,
     Iff,
     Implies,
+    Member,
     Not,
+    Num,
     Or,
+    Span,
     Term,
     Var,
     Xor,
 )
 from ifdns_dspy.logic.tokens import LOOKS_LIKE_VARIABLE
+
+Node = TypeVar("Node", Formula, Term)
 
 
 def negate(formula: Formula) -> Formula:
@@ -36,12 +47,14 @@ def signed(formula: Formula, positive: bool) -> Formula:
 def conclusion_of(formula: Formula) -> Formula:
     """What a rule concludes. Any other formula is its own conclusion, less its leading ∀."""
     body = strip_universals(formula)[1]
+    if isinstance(body, Implies) and isinstance(body.left, Member) and isinstance(body.left.term, Var):
+        return conclusion_of(body.right)
     return body.right if isinstance(body, Implies) else body
 
 
 def is_literal(formula: Formula) -> bool:
-    """Whether `formula` is an atom, a comparison, or the negation of one."""
-    return isinstance(formula.body if isinstance(formula, Not) else formula, Atom | Compare)
+    """Whether `formula` is an atom, a comparison, a membership, or the negation of one."""
+    return isinstance(formula.body if isinstance(formula, Not) else formula, Atom | Compare | Member)
 
 
 def conjoin(parts: Iterable[Formula]) -> Formula:
@@ -74,16 +87,37 @@ def children(node: Formula | Term) -> tuple[Formula | Term, ...]:
             return node.parts
         case Implies() | Iff() | Xor() | Compare() | Arith():
             return (node.left, node.right)
+        case Var() | Const():
+            return ()
+        case ExactlyOne():
+            return node.parts
+        case Member():
+            return (node.term, *_listed(node.domain))
+        case Span():
+            return (node.amount,)
+        case Conditional():
+            return (node.condition, node.then, node.otherwise)
+        case Each():
+            return (node.body, *(term for _, domain in node.ranges for term in _listed(domain)), node.condition)
     return ()
 
 
+def _listed(domain: Domain) -> tuple[Term, ...]:
+    return () if isinstance(domain, str) else domain
+
+
+def spelled_out(formula: ExactlyOne) -> Formula:
+    """The same in plain connectives: one of the parts holds, and no two do."""
+    return And((Or(formula.parts), *(Not(And(pair)) for pair in combinations(formula.parts, 2))))
+
+
 def subformulas(formula: Formula) -> Iterator[Formula]:
-    """`formula` and every formula inside it, outermost and leftmost first."""
+    """`formula` and every formula inside it, outermost and leftmost first, leaving out those inside terms."""
     pending: list = [formula]
     while pending:
         part = pending.pop()
         yield part
-        if not isinstance(part, Atom | Compare):
+        if not isinstance(part, Atom | Compare | Member):
             pending += reversed(children(part))
 
 
@@ -111,41 +145,53 @@ def map_atoms(formula: Formula, change: Callable[[Atom | Compare], Formula]) -> 
     """`formula` with `change(atom)` in the place of each atom and comparison."""
     if isinstance(formula, Atom | Compare):
         return change(formula)
-    return _map_parts(formula, lambda part: map_atoms(part, change))
+    if isinstance(formula, Member):
+        return formula
+    return map_children(formula, lambda part: map_atoms(part, change))
 
 
-def _map_parts(formula: Formula, change: Callable[[Formula], Formula]) -> Formula:
-    match formula:
+def map_children(node: Any, change: Callable[[Any], Any]) -> Any:
+    """`node` with `change(child)` in the place of each of its `children`."""
+    match node:
+        case Atom(name, args) | Func(name, args):
+            return type(node)(name, tuple(map(change, args)))
+        case Compare(op, left, right) | Arith(op, left, right):
+            return type(node)(op, change(left), change(right))  # type: ignore[arg-type]
         case Not(body):
             return Not(change(body))
-        case And(parts) | Or(parts):
-            return type(formula)(tuple(map(change, parts)))
+        case And(parts) | Or(parts) | ExactlyOne(parts):
+            return type(node)(tuple(map(change, parts)))
         case ForAll(var, body) | Exists(var, body):
-            return type(formula)(var, change(body))
-        case Implies(left, right) | Iff(left, right) | Xor(left, right):
-            return type(formula)(change(left), change(right))
-    return formula
+            return type(node)(var, change(body))
+        case Implies() | Iff() | Xor() | Conditional():
+            return type(node)(*map(change, children(node)))
+        case Member(term, domain):
+            return Member(change(term), _map_domain(domain, change))
+        case Span(amount, unit):
+            return Span(change(amount), unit)
+        case Each(body, ranges, condition):
+            ranges = tuple((var, _map_domain(domain, change)) for var, domain in ranges)
+            return Each(change(body), ranges, change(condition))
+    return node
 
 
-def substitute(formula: Formula, terms: Mapping[Term, Term]) -> Formula:
-    """`formula` with each name or free variable in `terms` replaced."""
+def _map_domain(domain: Domain, change: Callable[[Term], Term]) -> Domain:
+    return domain if isinstance(domain, str) else tuple(map(change, domain))
 
-    def replace(term: Term) -> Term:
-        match term:
-            case Func(name, args):
-                return Func(name, tuple(map(replace, args)))
-            case Arith(op, left, right):
-                return Arith(op, replace(left), replace(right))
-        return terms.get(term, term)
 
-    match formula:
-        case Atom(name, args):
-            return Atom(name, tuple(map(replace, args)))
-        case Compare(op, left, right):
-            return Compare(op, replace(left), replace(right))
-        case ForAll(var, body) | Exists(var, body):
-            return type(formula)(var, substitute(body, {old: new for old, new in terms.items() if old != Var(var)}))
-    return _map_parts(formula, lambda part: substitute(part, terms))
+def substitute(formula: Node, terms: Mapping[Term, Term]) -> Node:
+    """`formula`, or a term, with each name or free variable in `terms` replaced."""
+
+    def replace(node: Any) -> Any:
+        if isinstance(node, Var | Const | Num):
+            return terms.get(node, node)
+        if isinstance(node, ForAll | Exists | Each):
+            bound = [Var(var) for var, _ in node.ranges] if isinstance(node, Each) else [Var(node.var)]
+            inner = {old: new for old, new in terms.items() if old not in bound}
+            return map_children(node, lambda child: substitute(child, inner))
+        return map_children(node, replace)
+
+    return replace(formula)
 
 
 def free_variables(formula: Formula) -> list[str]:
@@ -170,6 +216,9 @@ def variables(node: Formula | Term) -> list[str]:
     names = dict.fromkeys(name for child in children(node) for name in variables(child))
     if isinstance(node, ForAll | Exists):
         names.pop(node.var, None)
+    elif isinstance(node, Each):
+        for var, _ in node.ranges:
+            names.pop(var, None)
     return list(names)
 
 

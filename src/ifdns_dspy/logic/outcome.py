@@ -6,32 +6,53 @@ from typing import Literal
 
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic.facts import Fact, fact_formula
-from ifdns_dspy.logic.formula import Atom, Formula, Not
+from ifdns_dspy.logic.formula import Atom, Formula, Not, Term
+from ifdns_dspy.logic.items import Item
 
+SEMANTICS = ("classical", "open-world", "closed-world")
 Verdict = Literal["true", "false", "unknown", "contradictory", "timeout"]
 _MOST_SHOWN = 12
 
 
 class FragmentError(InputError):
-    """A formula that the semantics cannot take. `index` is its place among the premises, or None for the claim."""
+    """A line that is ill-typed, or that the semantics cannot take.
 
-    def __init__(self, reason: str, index: int | None) -> None:
+    `index` is its place among the premises, or None for the claim or a declaration. `item` is the line itself, if it
+    is one of the theory's. `near` is the text at fault, and `column` where that starts in the line, counting from 1.
+    """
+
+    def __init__(self, reason: str, index: int | None, item: Item | None = None, near: str = "") -> None:
         super().__init__(reason, index)
         self.reason = reason
         self.index = index
+        self.item = item
+        self.near = near
+        self.column: int | None = None
 
     def __str__(self) -> str:
-        return f"{'the claim' if self.index is None else f'premise {self.index + 1}'}: {self.reason}"
+        if self.item and self.item.line:
+            place = f"line {self.item.line}" + (f", column {self.column}" if self.column else "")
+        elif self.index is not None:
+            place = f"premise {self.index + 1}"
+        else:
+            place = "a declaration" if self.item else "the claim"
+        return f"{place}: {self.reason}"
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One line of a proof: a premise, or what `rule` makes of the earlier steps in `parents`. Both count from 0."""
+    """One line of a proof: a premise, or what `rule` makes of the earlier steps in `parents`. Both count from 0.
+
+    A premise has the `label` of its clause. A "calculation" has its `working`: the term with the figures put in. A step
+    that is "overridden" has as its first two parents the rule that gives way and the rule that it gives way to.
+    """
 
     formula: Formula
     rule: str
     premise: int | None = None
     parents: tuple[int, ...] = ()
+    label: str = ""
+    working: Term | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +91,9 @@ class Outcome:
     "contradictory", `support` is the conflict. "unknown" has a situation in which the claim `holds` and one in which
     it `fails`, or the rules whose conditions are `unmet`, or the `cycle` that leaves it undefined. "timeout" names the
     `limit`. `by_failure` says that the verdict rests on something not being derivable.
+
+    `assumptions` are the assumed premises that it rests on. `needs` are the inputs that an "unknown" turns on, and
+    `undefined` the terms in its way that have no value, such as a division by zero.
     """
 
     verdict: Verdict
@@ -81,6 +105,9 @@ class Outcome:
     unmet: tuple[Unmet, ...] = ()
     cycle: tuple[Formula, ...] = ()
     limit: str | None = None
+    assumptions: tuple[int, ...] = ()
+    needs: tuple[Formula | Term, ...] = ()
+    undefined: tuple[Term, ...] = ()
 
     @classmethod
     def proved(cls, verdict: Verdict, proof: list[Step], unmet: tuple[Unmet, ...] = ()) -> "Outcome":
@@ -93,7 +120,12 @@ class Outcome:
         lines = []
         if self.limit:
             lines.append(f"No verdict within {self.limit}.")
-        if self.holds and self.fails:
+        lines += [f"{term} has no value." for term in self.undefined]
+        if self.needs:
+            lines.append(f"It turns on: {_listed(self.needs)}.")
+        elif self.holds and not self.fails:
+            lines.append(f"It holds in this arrangement: {', '.join(map(str, self.holds.literals)) or 'none is true'}.")
+        elif self.holds and self.fails:
             lines.append(f"The claim holds in a situation {_describe(self.holds.apart_from(self.fails))}.")
             lines.append(f"The claim fails in a situation {_describe(self.fails.apart_from(self.holds))}.")
         if self.cycle:
@@ -112,7 +144,7 @@ def _describe(literals: list[Formula]) -> str:
     return f"where {_listed(literals)}" if literals else "that differs in nothing that has a name"
 
 
-def _listed(formulas: Iterable[Formula]) -> str:
+def _listed(formulas: Iterable[Formula | Term]) -> str:
     formulas = list(formulas)
     text = ", ".join(map(str, formulas[:_MOST_SHOWN]))
     return text if len(formulas) <= _MOST_SHOWN else f"{text} and {len(formulas) - _MOST_SHOWN} more"

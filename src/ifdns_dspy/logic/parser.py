@@ -1,11 +1,10 @@
 """Reading a formula. A precedence-climbing parser: it starts and runs faster than a generated one."""
 
+import datetime
 import re
-import unicodedata
 from fractions import Fraction
-from typing import Any, NamedTuple, NoReturn
+from typing import Any
 
-from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic.formula import (
     FALSE,
     POWER,
@@ -14,42 +13,40 @@ from ifdns_dspy.logic.formula import (
     Arith,
     Atom,
     Compare,
+    Conditional,
     Const,
+    Date,
+    Domain,
+    Each,
+    ExactlyOne,
     Exists,
     ForAll,
     Formula,
     Func,
     Iff,
     Implies,
+    Listing,
+    Member,
     Not,
     Num,
     Or,
+    Span,
     Term,
     Var,
     Xor,
+    over,
 )
 from ifdns_dspy.logic.operations import conjoin, depth
-from ifdns_dspy.logic.tokens import SYMBOLS, TOKEN, TRUTH_WORDS, WORDS, reads_as_arithmetic
+from ifdns_dspy.logic.scanner import CLOSERS, MAX_DEPTH, TOO_DEEP, ParseError, Scanner
+from ifdns_dspy.logic.tokens import AGGREGATES, TRUTH_WORDS, UNITS, reads_as_arithmetic
 
-MAX_LENGTH = 50_000
-MAX_DEPTH = 100
+__all__ = ["ParseError", "Parser", "as_formula", "parse", "parse_question", "parse_term"]
+
 MAX_DIGITS = 60
+_LONGEST_RANGE = 1000  # written inside a formula
 
-_CLOSERS = {"(": ")", "[": "]"}
 _COMPARISON = POWER["="]
-_TOO_DEEP = f"the formula is nested more than {MAX_DEPTH} levels deep, which is the limit"
-
-
-class ParseError(InputError):
-    """Text that is not a formula. `column` counts from 1, and `reason` says what was expected there."""
-
-    def __init__(self, reason: str, column: int) -> None:
-        super().__init__(reason, column)
-        self.reason = reason
-        self.column = column
-
-    def __str__(self) -> str:
-        return f"column {self.column}: {self.reason}"
+_NAMES = ("name", "quoted")
 
 
 def parse(text: str) -> Formula:
@@ -58,14 +55,22 @@ def parse(text: str) -> Formula:
     >>> print(parse("all x. (Cat(x) & age(x) >= 2 -> -Kitten(x))"))
     ∀x (Cat(x) ∧ age(x) ≥ 2 → ¬Kitten(x))
     """
-    parser = _Parser(text)
-    return parser.finish(parser.formula(0))
+    parser = Parser(text)
+    return parser.finish(parser.listing() or parser.formula(0))
 
 
 def parse_term(text: str) -> Term:
     """Read a name, a number, a function or a sum, such as `age(ann) + 1`."""
-    parser = _Parser(text)
+    parser = Parser(text)
     return parser.finish(parser.term(0))
+
+
+def parse_question(text: str) -> Formula | Term:
+    """Read a formula or a term. What could be either, such as `tax(ann)`, is read as an atom."""
+    parser = Parser(text)
+    node = parser.climb(parser.operand("a formula"), 0, 0)
+    is_total = isinstance(node, Func) and isinstance(node.args[0], Each) and node.name != "distinct"
+    return parser.finish(parser.to_formula(node, 0) if isinstance(node, Func | Const) and not is_total else node)
 
 
 def as_formula(formula: str | Formula) -> Formula:
@@ -73,35 +78,11 @@ def as_formula(formula: str | Formula) -> Formula:
     return parse(formula) if isinstance(formula, str) else formula
 
 
-class _Token(NamedTuple):
-    kind: str  # a symbol, or quantifier, number, name, quoted, stray, end
-    text: str
-    match: re.Match[str] | None
-
-
-def _tokens(text: str) -> list[_Token]:
-    tokens = []
-    for match in TOKEN.finditer(text.rstrip()):
-        kind = match.lastgroup or "stray"
-        word = match[kind]
-        if kind == "symbol":
-            kind = SYMBOLS[word]
-        elif kind in ("name", "date"):
-            kind = WORDS.get(word.lower(), "name")
-        tokens.append(_Token(kind, word, match))
-    return [*tokens, _Token("end", "", None)]
-
-
-class _Parser:
+class Parser(Scanner):
     """Terms and formulas share one climb, since `(` and a name can begin either."""
 
     def __init__(self, text: str) -> None:
-        if len(text) > MAX_LENGTH:
-            raise ParseError(f"the formula is longer than the limit of {MAX_LENGTH:,} characters", MAX_LENGTH + 1)
-        self.text = unicodedata.normalize("NFC", text)
-        self.tokens = _tokens(self.text)
-        self.at = 0
-        self.level = 0
+        super().__init__(text)
         self.bound: list[str] = []
 
     def finish(self, node: Any) -> Any:
@@ -109,8 +90,26 @@ class _Parser:
         if self.tokens[self.at].kind != "end":
             self.expected("a connective (∧ ∨ ⊕ → ↔) or the end of the formula")
         if len(self.tokens) + len(self.text) // 2 > MAX_DEPTH and depth(node) > MAX_DEPTH:
-            self.fail(_TOO_DEEP, 0)
+            self.fail(TOO_DEEP, 0)
         return node
+
+    def listing(self) -> Listing | None:
+        """`Bag = b1, b2`, if that is what the text is. Fewer than two members may stand in braces."""
+        if self.ahead(1).kind != "=" or self.ahead(0).kind not in _NAMES:
+            return None
+        is_enclosed = self.ahead(2).kind in ("{", "[") and self.ahead(4).kind in (",", "}", "]", "end")
+        if not is_enclosed and not (self.ahead(2).kind in _NAMES and self.ahead(3).kind == ","):
+            return None
+        name = self.name("a type")
+        self.take("=")
+        closer = {"{": "}", "[": "]"}.get(self.ahead(0).kind, "")
+        self.at += len(closer)
+        members = [] if self.ahead(0).kind == closer else [self.name("the name of a member")]
+        while self.take(","):
+            members.append(self.name("the name of a member"))
+        if closer:
+            self.close(closer, f"',' or '{closer}'")
+        return Listing(name, tuple(members))
 
     def formula(self, power: int) -> Formula:
         start = self.at
@@ -122,12 +121,12 @@ class _Parser:
 
     def climb(self, left: Any, power: int, start: int) -> Any:
         """Extend `left`, which began at token `start`, over the operators that bind at least as tightly as `power`."""
-        while (op := self.tokens[self.at].kind) in POWER and op != "¬" and POWER[op] >= power:
+        while (op := self.operator()) in POWER and POWER[op] >= power:
             self.descend()
             if POWER[op] > _COMPARISON:
-                left = self.quantity(left, start)
-                self.at += 1
-                left = Arith(op, left, self.next_quantity(POWER[op] + 1))  # type: ignore[arg-type]
+                left = self.arithmetic(op, self.quantity(left, start))
+            elif op in ("∈", "∉"):
+                left = self.membership(op, self.quantity(left, start))
             elif POWER[op] == _COMPARISON:
                 left = self.comparisons(self.quantity(left, start))
             else:
@@ -135,42 +134,88 @@ class _Parser:
             self.level -= 1
         return left
 
+    def operator(self) -> str:
+        kind, text, _ = self.tokens[self.at]
+        if kind == "¬":
+            return "∉" if self.ahead(1).text == "in" else ""
+        return "∈" if text == "in" else kind
+
     def connect(self, op: str, left: Formula) -> Formula:
-        if op in ("∧", "∨"):
-            parts = [left]
-            while self.take(op):
-                parts.append(self.formula(POWER[op] + 1))
-            return And(tuple(parts)) if op == "∧" else Or(tuple(parts))
-        self.at += 1
+        if op in ("→", "↔"):
+            self.at += 1
+            right = self.formula(POWER[op])
+            return Implies(left, right) if op == "→" else Iff(left, right)
+        parts = [left]
+        while self.take(op):
+            parts.append(self.formula(POWER[op] + 1))
         if op == "⊕":
-            return Xor(left, self.formula(POWER[op] + 1))
-        right = self.formula(POWER[op])
-        return Implies(left, right) if op == "→" else Iff(left, right)
+            return Xor(*parts) if len(parts) == 2 else ExactlyOne(tuple(parts))
+        return And(tuple(parts)) if op == "∧" else Or(tuple(parts))
+
+    def arithmetic(self, op: Any, left: Term) -> Term:
+        self.at += 1
+        right = self.next_quantity(POWER[op] + 1)
+        if op in "+-" and self.tokens[self.at].text in UNITS:
+            right = Span(right, UNITS[self.name("a unit")])
+        return Arith(op, left, right)
+
+    def membership(self, op: str, term: Term) -> Formula:
+        self.take("¬")
+        self.at += 1
+        member = Member(term, self.domain())
+        return member if op == "∈" else Not(member)
+
+    def domain(self) -> Domain:
+        """The name of a type, `{a, b}` or `1..8`."""
+        if self.ahead(0).kind == "number":
+            numbers = self.range()
+            if len(numbers[: _LONGEST_RANGE + 1]) > _LONGEST_RANGE:
+                self.fail(f"a range of more than {_LONGEST_RANGE:,} numbers needs a @type", self.at - 1)
+            return tuple(Num(Fraction(number)) for number in numbers)
+        if not self.take("{"):
+            return self.name("a type, or members in braces such as {a, b}")
+        terms = [] if self.ahead(0).kind == "}" else self.terms()
+        self.close("}", "',' or '}'")
+        return tuple(terms)
+
+    def range(self) -> range:
+        start = self.at
+        first = self.operand("a whole number")
+        self.close("..", "'..', as in 1..8")
+        ends = [end.value for end in (first, self.operand("a whole number")) if isinstance(end, Num)]
+        if len(ends) < 2 or ends[0] > ends[1] or any(end.denominator != 1 for end in ends):
+            self.fail("expected two whole numbers, the lesser first, as in 1..8", start)
+        return range(int(ends[0]), int(ends[1]) + 1)
 
     def comparisons(self, left: Term) -> Formula:
         """One comparison, or a run such as `18 ≤ age(x) < 26`."""
         parts = []
-        while POWER.get(op := self.tokens[self.at].kind) == _COMPARISON:
+        while (op := self.tokens[self.at].kind) in ("=", "!=", "<", "<=", ">", ">="):
             self.at += 1
             right = self.next_quantity(_COMPARISON + 1)
+            for side in (left, right) if op[0] in "<>" else ():
+                if isinstance(side, Const) and re.fullmatch(r"[0-9]+([-/.][0-9]+)+", side.name):
+                    self.fail(f"{side} is a name and has no order: write a date as 2025-03-31, unquoted", self.at - 1)
             parts.append(Compare(op, left, right))  # type: ignore[arg-type]
             left = right
         return conjoin(parts)
 
     def operand(self, wanted: str) -> Any:
         kind = self.tokens[self.at].kind
-        if kind in ("name", "quoted"):
-            return self.named()
+        if kind in _NAMES:
+            return self.conditional() if self.starts_conditional() else self.named()
         if kind == "number":
             return self.number()
+        if kind == "date":
+            return self.date()
         if kind not in ("(", "[", "¬", "-", "quantifier", "⊤", "⊥"):
             self.expected(wanted)
         self.descend()
         self.at += 1
-        if kind in _CLOSERS:
+        if kind in CLOSERS:
             start = self.at
             node = self.climb(self.operand(wanted), 0, start)
-            self.close(kind, f"a connective or '{_CLOSERS[kind]}'")
+            self.close(CLOSERS[kind], f"a connective or '{CLOSERS[kind]}'")
         elif kind == "¬":
             node = Not(self.formula(POWER["¬"]))
         elif kind == "-":
@@ -182,22 +227,74 @@ class _Parser:
         self.level -= 1
         return node
 
-    def named(self) -> Term:
-        kind, name, _ = self.tokens[self.at]
+    def starts_conditional(self) -> bool:
+        if self.tokens[self.at].text != "if":
+            return False
+        return any(self.tokens[at].text == "then" for at, level in self.rest_of_bracket() if level == 0)
+
+    def conditional(self) -> Term:
+        self.descend()
         self.at += 1
-        if kind == "quoted":
-            name = name[1:-1].replace('""', '"') if name[0] == '"' else name[1:-1]
+        condition = self.formula(0)
+        if not self.take_word("then"):
+            self.expected("a connective or 'then'")
+        then = self.next_quantity(0)
+        if not self.take_word("else"):
+            self.expected("'else' ('if' chooses between two values; a rule is written A → B)")
+        otherwise = self.next_quantity(0)
+        self.level -= 1
+        return Conditional(condition, then, otherwise)
+
+    def named(self) -> Term:
+        name = self.name("a name")
         if not self.take("("):
             return Var(name) if name in self.bound else Const(name)
         if self.take(")"):
             return Const(name)
         self.descend()
-        args = [self.term(0)]
-        while self.take(","):
-            args.append(self.term(0))
-        self.close("(", "',' or ')'")
+        if name.lower() in AGGREGATES and (names := self.looped_over()):
+            name, args = name.lower(), [self.each(name.lower(), names)]
+        else:
+            args = self.terms()
+        self.close(")", "',' or ')'")
         self.level -= 1
         return Func(name, tuple(args))
+
+    def terms(self) -> list[Term]:
+        terms = [self.term(0)]
+        while self.take(","):
+            terms.append(self.term(0))
+        return terms
+
+    def looped_over(self) -> list[str]:
+        """The variable of each `for x in` within this bracket."""
+        tokens = [self.tokens[at].text for at, level in self.rest_of_bracket() if level == 0]
+        triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
+        return [name for before, name, after in triples if before == "for" and after in ("in", "∈")]
+
+    def each(self, aggregate: str, names: list[str]) -> Each:
+        self.bound += names
+        if aggregate != "count":
+            body = self.next_quantity(0)
+        elif self.ahead(0).text in names and self.ahead(1).text == "for":  # count(x for x in T if F)
+            self.at += 1
+            body = TRUE
+        else:
+            body = self.formula(0)
+        ranges = []
+        while self.take_word("for"):
+            var = self.name("a variable")
+            if not self.take_in():
+                self.expected("'in'")
+            ranges.append((var, self.domain()))
+        if not ranges:
+            self.expected("'for'")
+        condition = self.formula(0) if self.take_word("if") else TRUE
+        del self.bound[-len(names) :]
+        return Each(body, tuple(ranges), condition)
+
+    def take_in(self) -> bool:
+        return self.ahead(1).kind in (*_NAMES, "{", "number") and (self.take_word("in") or self.take("∈"))
 
     def number(self) -> Num:
         text = self.tokens[self.at].text
@@ -207,6 +304,14 @@ class _Parser:
             self.expected("a number without a thousands separator")
         self.at += 1
         return Num(Fraction(text))
+
+    def date(self) -> Date:
+        try:
+            date = datetime.date.fromisoformat(self.tokens[self.at].text)
+        except ValueError:
+            self.expected("a date that exists, as year-month-day")
+        self.at += 1
+        return Date(date)
 
     def minus(self, wanted: str) -> Any:
         """A leading `-` is a sign on a number, and NLTK's negation on a formula."""
@@ -223,34 +328,37 @@ class _Parser:
     def quantified(self) -> Formula:
         """Quantifiers cover the next operand, and reach past it only as `reaches_on` says."""
         self.at -= 1
-        prefix = []
+        prefix: list[tuple[Any, str, Domain | None]] = []
         dotted = False
         while (token := self.tokens[self.at]).kind == "quantifier" and token.match:
-            universal = token.match["kind"].lower() in ("∀", "forall", "all")
-            prefix += [(universal, name) for name in token.match["variables"].replace(",", " ").split()]
+            quantifier = ForAll if token.match["kind"].lower() in ("∀", "forall", "all") else Exists
+            names = token.match["variables"].replace(",", " ").split()
             dotted = bool(token.match["dot"])
             self.at += 1
-        names = [name for _, name in prefix]
-        self.bound += names
+            while names:
+                domain = self.domain() if not dotted and self.take_in() else None
+                prefix += [(quantifier, name, domain) for name in names]
+                self.bound += names
+                names = []
+                if domain is not None and self.ahead(2).text in ("in", "∈") and self.take(","):  # ∀x in T, y in U
+                    names = [self.name("a variable")]
+                elif domain is not None:
+                    dotted = self.take(".") or self.take(":") or self.take(",")
         start = self.at
         body = self.formula(POWER["¬"])
-        if (dotted or self.tokens[start].kind not in _CLOSERS) and self.reaches_on(set(names)):
+        if (dotted or self.tokens[start].kind not in CLOSERS) and self.reaches_on({name for _, name, _ in prefix}):
             body = self.climb(body, 0, start)
-        del self.bound[-len(names) :]
-        for universal, name in reversed(prefix):
-            body = ForAll(name, body) if universal else Exists(name, body)
+        del self.bound[-len(prefix) :]
+        for quantifier, name, domain in reversed(prefix):
+            body = over(quantifier, name, domain, body)
         return body
 
     def reaches_on(self, names: set[str]) -> bool:
         """Whether one of `names` is used again before the enclosing bracket, as in `∀x P(x) → Q(x)`."""
-        level = 0
-        for at in range(self.at, len(self.tokens)):
+        for at, _ in self.rest_of_bracket():
             kind, text, match = self.tokens[at]
-            level += (kind in _CLOSERS) - (kind in _CLOSERS.values())
             if kind == "quantifier" and match:
                 names -= set(match["variables"].replace(",", " ").split())
-            if level < 0 or not names:
-                break
             if kind == "name" and text in names:
                 return True
         return False
@@ -263,7 +371,7 @@ class _Parser:
                 if name.lower() in TRUTH_WORDS and self.tokens[start].kind != "quoted":
                     return TRUE if name.lower() == "true" else FALSE
                 return Atom(name)
-            case Var() | Num() | Arith():
+            case Var() | Num() | Date() | Arith() | Conditional():
                 self.expected("a comparison (= ≠ < ≤ > ≥) after a number or variable")
         return node
 
@@ -284,27 +392,3 @@ class _Parser:
             if reads_as_arithmetic(node.name):
                 self.fail(f"'{node.name}' is ambiguous: put spaces around an operator, or quotes around a name", start)
         return self.to_term(node, start)
-
-    def take(self, kind: str) -> bool:
-        found = self.tokens[self.at].kind == kind
-        self.at += found
-        return found
-
-    def close(self, opener: str, wanted: str) -> None:
-        if not self.take(_CLOSERS[opener]):
-            self.expected(wanted)
-
-    def descend(self) -> None:
-        self.level += 1
-        if self.level > MAX_DEPTH:
-            self.fail(_TOO_DEEP, self.at)
-
-    def expected(self, wanted: str) -> NoReturn:
-        token = self.tokens[self.at]
-        found = "the end of the formula" if token.kind == "end" else repr(token.text[:40])
-        self.fail(f"expected {wanted}, found {found}", self.at)
-
-    def fail(self, reason: str, at: int) -> NoReturn:
-        token = self.tokens[at]
-        offset = token.match.end() - len(token.text) if token.match else len(self.text.rstrip())
-        raise ParseError(reason, offset + 1)

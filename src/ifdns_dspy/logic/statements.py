@@ -1,20 +1,42 @@
 """Premises and claims, each prepared once for the engines."""
 
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 from ifdns_dspy.logic.clauses import NormalForm
 from ifdns_dspy.logic.comparisons import Unsupported
 from ifdns_dspy.logic.facts import Pattern, Value, plain_number
-from ifdns_dspy.logic.formula import Arith, Atom, Compare, Const, Formula, Func, Num, Var
-from ifdns_dspy.logic.operations import is_literal, negate, subformulas, subterms
+from ifdns_dspy.logic.formula import (
+    Arith,
+    Atom,
+    Compare,
+    Conditional,
+    Const,
+    Date,
+    Each,
+    Formula,
+    Func,
+    Iff,
+    Implies,
+    Listing,
+    Member,
+    Num,
+    Span,
+    Term,
+    Var,
+)
+from ifdns_dspy.logic.operations import children, is_literal, negate, subformulas, subterms
 from ifdns_dspy.logic.outcome import FragmentError
 from ifdns_dspy.logic.rules import Rule, RuleMaker, literal_pattern
-from ifdns_dspy.logic.sorts import Sorts
-from ifdns_dspy.logic.tokens import LOOKS_LIKE_VARIABLE
+from ifdns_dspy.logic.sorts import NUMBER, THING, Sorts
+from ifdns_dspy.logic.tokens import BUILT_IN, LOOKS_LIKE_VARIABLE
 
 CLAIM = -1
+_TYPED = {Date, Span, Conditional, Each, Member, Listing}
+_CAPITAL = re.compile("[A-Z][0-9]{0,2}")
 
 
 class Statement:
@@ -26,35 +48,35 @@ class Statement:
         self.numeric: Collection[str] = ()
         self.comparisons: list[Compare] = []
         self.arguments: dict[Value, None] = {}
+        self.is_plain = True  # it has only the forms that the chainer knows
+        self.calls = False  # it applies a name that may be built in
         self._forward: dict[bool, list[Rule]] = {}
-        for part in subformulas(formula):
-            if isinstance(part, Atom):
-                self._read_arguments(part)
-            elif isinstance(part, Compare):
-                self.comparisons.append(part)
-                for term in subterms(part):
-                    if isinstance(term, Func):
-                        self._read_arguments(term)
+        pending: list[Any] = [formula]
+        while pending:
+            node = pending.pop()
+            kind = type(node)
+            if kind is Atom or kind is Func:
+                self._read_arguments(node, pending)
+                continue
+            if kind is Compare:
+                self.comparisons.append(node)
+            elif kind in _TYPED or (kind is Arith and node.op == "/" and not _is_safe_divisor(node.right)):
+                self.is_plain = False
+            pending += children(node)[::-1]
 
-    def _read_arguments(self, applied: Atom | Func) -> None:
+    def _read_arguments(self, applied: Atom | Func, pending: list[Any]) -> None:
+        if applied.name.lower() in BUILT_IN and applied.args:
+            self.calls = True
         for term in applied.args:
-            match term:
-                case Const(name):
-                    self._refuse_variable(name)
-                    self.arguments[name] = None
-                case Num(value):
-                    self.arguments[plain_number(value)] = None
-                case Func():
-                    self._read_arguments(term)
+            if isinstance(term, Const):
+                self.arguments[term.name] = None
+            elif isinstance(term, Num):
+                self.arguments[plain_number(term.value)] = None
+            elif not isinstance(term, Var):
+                pending.append(term)
 
-    def _refuse_variable(self, name: str) -> None:
-        """`x` is never an individual. `v1` may be one in a plain fact, where a variable would make little sense."""
-        if LOOKS_LIKE_VARIABLE.fullmatch(name) and (len(name) == 1 or not is_literal(self.formula)):
-            advice = f"write ∀{name} (...) around all its uses, or give an individual a longer name"
-            raise self.refusal(f"{name} has no quantifier in {self.formula}; {advice}")
-
-    def refusal(self, reason: str) -> FragmentError:
-        return FragmentError(reason, None if self.index == CLAIM else self.index)
+    def refusal(self, reason: str, near: str = "") -> FragmentError:
+        return FragmentError(reason, None if self.index == CLAIM else self.index, near=near)
 
     def negated(self) -> "Statement":
         denial = Statement(negate(self.formula), self.index)
@@ -133,12 +155,62 @@ class Statement:
         return self.refusal(f"{semantics} rules cannot take {part}, as in {self.formula}; use classical semantics")
 
 
+def _is_safe_divisor(term: Term) -> bool:
+    return isinstance(term, Num) and term.value != 0
+
+
+def refuse_free_variables(
+    statements: Sequence[Statement], is_known: Callable[[str], bool], capitals: Mapping[str, Statement] | None = None
+) -> None:
+    """`x` is never an individual. `v1` may be one in a plain fact, where a variable would make little sense.
+
+    A capital on both sides of a rule is meant as a variable too: U to Z always, and one of `capitals` unless these
+    statements name it.
+    """
+    for statement in statements:
+        for name in statement.arguments:
+            if isinstance(name, str) and len(name) <= 3 and LOOKS_LIKE_VARIABLE.fullmatch(name.lower()):
+                if name.islower():
+                    is_variable = len(name) == 1 or not is_literal(statement.formula)
+                else:
+                    is_variable = _is_on_both_sides(name, statement.formula)
+                if is_variable and not is_known(name):
+                    raise _free(name, statement)
+    for name, statement in (capitals or {}).items():
+        if not any(Const(name) in subterms(each.formula) for each in statements):
+            raise _free(name, statement)
+
+
+def unexplained_capitals(statements: Sequence[Statement], members: Collection[str]) -> dict[str, Statement]:
+    """Capitals used only as variables would be, like P in `baker(P) → early(P)`, each with its first use."""
+    suspects: dict[str, Statement] = {}
+    individuals = set()
+    for statement in statements:
+        for name in statement.arguments:
+            if isinstance(name, str) and len(name) <= 3 and _CAPITAL.fullmatch(name) and name not in members:
+                if _is_on_both_sides(name, statement.formula):
+                    suspects.setdefault(name, statement)
+                else:
+                    individuals.add(name)
+    return {name: statement for name, statement in suspects.items() if name not in individuals}
+
+
+def _is_on_both_sides(name: str, formula: Formula) -> bool:
+    rules = [part for part in subformulas(formula) if isinstance(part, Implies | Iff)]
+    return any(Const(name) in subterms(rule.left) and Const(name) in subterms(rule.right) for rule in rules)
+
+
+def _free(name: str, statement: Statement) -> FragmentError:
+    advice = f"write ∀{name} (...) around all its uses, or give an individual a longer name"
+    return statement.refusal(f"{name} has no quantifier in {statement.formula}; {advice}", name)
+
+
 def assign_sorts(statements: Sequence[Statement], known: Iterable[str] = ()) -> tuple[set[str], set[str]]:
     """Tell `statements` which symbols are numeric. Returns those, and the other symbols in their comparisons."""
     numeric, others = set(known), set()
     if comparing := [statement.formula for statement in statements if statement.comparisons]:
-        sorts = Sorts(comparing, numeric)
-        numeric = {symbol for symbol in sorts.symbols() if sorts.is_numeric(symbol)}
+        sorts = Sorts(comparing, dict.fromkeys(numeric, NUMBER))
+        numeric = {symbol for symbol in sorts.symbols() if sorts.sort(symbol) != THING}
         others = sorts.symbols() - numeric
     for statement in statements:
         statement.numeric = numeric

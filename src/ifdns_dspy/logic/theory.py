@@ -1,27 +1,42 @@
 """Premises that are loaded once and asked many times."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from threading import Lock
+from functools import cached_property
+from threading import RLock
+from typing import TYPE_CHECKING, Any
 
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic.budget import Meter, OutOfBudget
-from ifdns_dspy.logic.classical import Classical
-from ifdns_dspy.logic.formula import TRUE, Compare, Formula, Num, Term
-from ifdns_dspy.logic.forward import Forward
-from ifdns_dspy.logic.outcome import Outcome
-from ifdns_dspy.logic.parser import as_formula, parse_term
-from ifdns_dspy.logic.statements import CLAIM, Statement, assign_sorts
+from ifdns_dspy.logic.facts import Value
+from ifdns_dspy.logic.formula import TRUE, Atom, Const, Formula, Func, Term
+from ifdns_dspy.logic.items import Entry, Item, Only, Setting, Type, Word
+from ifdns_dspy.logic.lines import Line, locate, read_given, read_lines
+from ifdns_dspy.logic.needed import minimize
+from ifdns_dspy.logic.outcome import SEMANTICS, FragmentError, Outcome
+from ifdns_dspy.logic.parser import as_formula, parse_question, parse_term
+from ifdns_dspy.logic.plain import Plain
+from ifdns_dspy.logic.signature import Signature
+from ifdns_dspy.logic.sorts import NUMBER, Sorts, symbol
+from ifdns_dspy.logic.statements import CLAIM, Statement, refuse_free_variables, unexplained_capitals
 
-SEMANTICS = ("classical", "open-world", "closed-world")
+if TYPE_CHECKING:
+    from ifdns_dspy.logic.typed.lowering import Lowered
+
 BUDGET = 5_000_000
 SECONDS = 30.0
+_MOST_KEPT = 8  # theories without some of the assumptions
 
-Formulas = Iterable[str | Formula]
+Lines = Iterable[Line] | str
+Answer = tuple[Any, Outcome]
 
 
 class Theory:
-    """Premises under one semantics. Each solve stops after `budget` steps of work, and each question after `seconds`.
+    """Lines under one semantics. Each solve stops after `budget` steps of work, and each question after `seconds`.
+
+    `premises` may be formulas, items and text in the rule language. Those that a proof can cite are numbered from 0,
+    and kept in `lines`. Left out, `semantics` is that of their @semantics line, or else classical.
 
     >>> cats = Theory(["∀x (Cat(x) → Animal(x))"])
     >>> cats.prove("Animal(tom)").verdict, cats.prove("Animal(tom)", given=["Cat(tom)"]).verdict
@@ -29,96 +44,277 @@ class Theory:
     """
 
     def __init__(
-        self, premises: Formulas, semantics: str = "classical", budget: int = BUDGET, seconds: float = SECONDS
+        self, premises: Lines, semantics: str | None = None, budget: int = BUDGET, seconds: float = SECONDS
     ) -> None:
-        if semantics not in SEMANTICS:
+        self._set_up(read_lines(premises), semantics, budget, seconds)
+        try:
+            self._load([Statement(self._formula(line), index) for index, line in enumerate(self.lines)])
+        except FragmentError as error:
+            raise locate(error, self.lines) from None
+
+    def _set_up(self, items: list[Item], semantics: str | None, budget: int, seconds: float) -> None:
+        self.items = items
+        self.lines: list[Entry | Only] = []
+        declarations: list[Item] = []
+        for item in items:
+            if (isinstance(item, Entry) and item.formula is not None) or isinstance(item, Only):
+                self.lines.append(item)
+            elif isinstance(item, Type | Word):
+                declarations.append(item)
+            elif isinstance(item, Setting) and item.name == "semantics":
+                semantics = semantics or item.value
+        self.semantics = "classical" if semantics is None else semantics
+        if self.semantics not in SEMANTICS:
             raise InputError(f"unknown semantics {semantics!r}; use one of {', '.join(SEMANTICS)}")
         if budget < 1 or seconds <= 0:
             raise InputError("the budget and the seconds must be positive")
-        self.premises = _formulas(premises)
-        self.semantics = semantics
-        self.budget = budget
-        self.seconds = seconds
-        statements = [Statement(formula, index) for index, formula in enumerate(self.premises)]
-        self._numeric, compared = assign_sorts(statements)
-        self._not_numeric = compared | {f"{name}/0" for statement in statements for name in statement.arguments}
-        self._engine = self._new_engine(statements)
-        self._lock = Lock()
+        self.budget, self.seconds = budget, seconds
+        try:
+            self.signature = Signature(declarations)
+        except FragmentError as error:
+            raise locate(error, ()) from None
+        self._assumed = [index for index, line in enumerate(self.lines) if line.assumed]
+        self._has_labels = any(line.label for line in self.lines)
+        self._has_exceptions = any(isinstance(line, Only) or line.overrides for line in self.lines)
+        self._less: dict[frozenset[int], Theory] = {}
+        self._lock = RLock()
+
+    def _formula(self, line: Entry | Only) -> Formula:
+        return (line.formula if isinstance(line, Entry) else None) or TRUE
+
+    def _load(self, statements: list[Statement], like: Plain | None = None) -> None:
+        """Theories of plain facts and rules go to the engines that are quickest on them, and all others are lowered."""
+        self._statements = statements
+        self._capitals = unexplained_capitals(statements, self.signature.members)
+        has_missing_inputs = self.signature.inputs and self.semantics == "closed-world"
+        has_valued_names = any(f"{name}/0" in self.signature.words for name in self.signature.inputs) and any(
+            statement.comparisons for statement in statements
+        )
+        is_typed = self.signature.is_typed or self._has_exceptions or has_missing_inputs or has_valued_names
+        self._has_calls = any(statement.calls for statement in statements)
+        self._plain = None
+        if is_typed or not all(each.is_plain for each in statements) or (self._has_calls and self._calls_built_in()):
+            self._lowered  # noqa: B018 - lowering checks the types
+        else:
+            self._plain = like.with_statements(statements) if like else Plain(statements, self.semantics)
+        refuse_free_variables(statements, self._is_known)
+
+    def _calls_built_in(self, more: Sequence[Statement] = ()) -> bool:
+        formulas = [statement.formula for statement in [*self._statements, *more]]
+        return bool(Sorts(formulas, own=self.signature.names).built_in)
+
+    def _is_known(self, name: str) -> bool:
+        """Whether a name that looks like a variable is a member of a type, or has a value."""
+        return name in self.signature.members or (not self._plain and self._lowered.sorts.has_value(name))
+
+    @cached_property
+    def _lowered(self) -> "Lowered":
+        from ifdns_dspy.logic.typed.lowering import Lowered
+
+        return Lowered(self.lines, self.items, self.signature, self.semantics)
+
+    @cached_property
+    def premises(self) -> list[Formula]:
+        """The formula of each of `lines`. For @only, that the name implies the conditions of one of its rules."""
+        return [
+            self._lowered.spelt_out(index) if isinstance(line, Only) else self._formula(line)
+            for index, line in enumerate(self.lines)
+        ]
+
+    @cached_property
+    def expanded(self) -> list[Formula]:
+        """`premises`, with each rule's exceptions among its conditions, for reading the rules backwards."""
+        if not self._has_exceptions:
+            return self.premises
+        overridden = {rule.premise for rule in self._lowered.rules if rule.exceptions}
+        return [
+            self._lowered.spelt_out(index) if index in overridden else each for index, each in enumerate(self.premises)
+        ]
 
     def __reduce__(self) -> tuple:
         """A copy starts afresh, since a lock cannot be copied."""
-        return Theory, (self.premises, self.semantics, self.budget, self.seconds)
+        return Theory, (self.items, self.semantics, self.budget, self.seconds)
 
-    def prove(self, claim: str | Formula, given: Formulas = ()) -> Outcome:
+    def prove(self, claim: str | Formula, given: Lines = (), assume: bool = True) -> Outcome:
         """The verdict on `claim`, with `given` as further premises, which are numbered after the others."""
-        engine, question, extra = self._prepare(as_formula(claim), _formulas(given))
-        with self._lock:
-            try:
-                return engine.prove(question, extra, Meter(self.budget, self.seconds))
-            except OutOfBudget as limit:
-                return Outcome("timeout", [], limit=str(limit))
+        return self._ask(Theory._prove, as_formula(claim), given, assume)[1]
 
-    def value(self, term: str | Term, given: Formulas = ()) -> tuple[Fraction | None, Outcome]:
-        """The number that the premises fix for `term` and the proof of that, or None and the reason.
+    def value(self, term: str | Term | Formula, given: Lines = (), assume: bool = True) -> tuple[Any, Outcome]:
+        """The Fraction, date or name that the premises fix for `term` and the proof of that, or None and the reason.
 
         >>> Theory(["apples = 3", "pears = 2 * apples"]).value("apples + pears")[0]
         Fraction(9, 1)
         """
-        term = parse_term(term) if isinstance(term, str) else term
-        given = _formulas(given)
-        engine, equation, extra = self._prepare(Compare("=", term, Num(Fraction(0))), given)
-        with self._lock:
+        value, outcome = self._ask(Theory._work_out, self.as_term(term), given, assume)
+        return Fraction(value) if isinstance(value, int) else value, outcome
+
+    def could(self, claim: str | Formula, given: Lines = (), assume: bool = True) -> Outcome:
+        """Whether `claim` could be true: if so, with an arrangement in which it `holds`, and if not, with a proof."""
+        return self._ask(Theory._could, as_formula(claim), given, assume)[1]
+
+    def needs(self, question: str | Formula | Term, given: Lines = ()) -> tuple[Formula | Term, ...]:
+        """The inputs without a value that a claim or a term turns on, as atoms and terms."""
+        from ifdns_dspy.logic.typed.engine import needs
+
+        question = parse_question(question) if isinstance(question, str) else question
+        question = self.as_term(question) if self.is_term(question) else question
+        facts, sources = read_given(given)
+        try:
+            with self._lock:
+                return needs(self._lowered.case(facts, question), Meter(self.budget, self.seconds))
+        except FragmentError as error:
+            raise locate(error, [*self.lines, *sources], question) from None
+
+    def _ask(self, solve: Callable[..., Answer], question: Formula | Term, given: Lines, assume: bool) -> Answer:
+        facts, sources = read_given(given)
+        meter = Meter(self.budget, self.seconds)
+
+        def attempt(left_out: Collection[int]) -> Answer:
             try:
-                number = engine.candidate(equation, extra, Meter(self.budget, self.seconds))
+                return solve(self._without_assumptions(left_out), question, facts, meter.renewed())
             except OutOfBudget as limit:
                 return None, Outcome("timeout", [], limit=str(limit))
-        outcome = self.prove(TRUE if number is None else Compare("=", term, Num(number)), given)
-        if number is None and outcome.verdict == "true":
-            return None, Outcome("unknown", [])
-        return number if outcome.verdict == "true" else None, outcome
+
+        try:
+            with self._lock:
+                value, outcome = attempt(() if assume else self._assumed)
+                if assume and self._assumed:
+                    value, outcome = self._with_fewest_assumptions((value, outcome), attempt)
+        except FragmentError as error:
+            raise locate(error, [*self.lines, *sources], question) from None
+        return value, self._labelled(outcome) if self._has_labels else outcome
+
+    def _with_fewest_assumptions(self, full: Answer, attempt: Callable[[Collection[int]], Answer]) -> Answer:
+        """The same answer on as few assumptions as will do. A proof without any also beats a conflict with some."""
+        verdict = full[1].verdict
+        used = [index for index in self._assumed if index in full[1].support or full[1].by_failure]
+        if not used and verdict != "timeout":
+            return full
+        bare = attempt(self._assumed)
+        is_proved = bare[1].verdict in ("true", "false") and not bare[1].by_failure
+        if (bare[0], bare[1].verdict) == (full[0], verdict) or (is_proved and verdict in ("contradictory", "timeout")):
+            return bare
+        answers = [full]
+
+        def suffices(kept: list[int]) -> list[int] | None:
+            value, outcome = attempt(set(self._assumed) - set(kept)) if kept else bare
+            if (value, outcome.verdict) != (full[0], verdict):
+                return None
+            answers.append((value, outcome))
+            return kept
+
+        kept = minimize(used, suffices)
+        value, outcome = answers[-1]
+        return value, replace(outcome, support=tuple(sorted({*outcome.support, *kept})), assumptions=tuple(kept))
+
+    def _without_assumptions(self, indexes: Collection[int]) -> "Theory":
+        if not indexes:
+            return self
+        if frozenset(indexes) not in self._less:
+            if len(self._less) >= _MOST_KEPT:
+                self._less.clear()
+            self._less[frozenset(indexes)] = self.without(indexes)
+        return self._less[frozenset(indexes)]
+
+    def _labelled(self, outcome: Outcome) -> Outcome:
+        labels = {index: self.lines[index].label for index in outcome.support if index < len(self.lines)}
+        proof = [replace(step, label=label) if (label := labels.get(step.premise)) else step for step in outcome.proof]  # type: ignore[arg-type]
+        return replace(outcome, proof=proof)
+
+    def _statements_of(self, question: Formula | Term, facts: list[Formula]) -> list[Statement]:
+        """The statements of a case, with the question last."""
+        case = [Statement(formula, index) for index, formula in enumerate(facts, len(self.lines))]
+        case.append(Statement(question, CLAIM))  # type: ignore[arg-type]
+        refuse_free_variables(case, self._is_known, self._capitals)
+        return case
+
+    def _prove(self, claim: Formula, facts: list[Formula], meter: Meter) -> Answer:
+        case = self._statements_of(claim, facts)
+        if self._plain and all(statement.is_plain for statement in case):
+            has_calls = self._has_calls or any(statement.calls for statement in case)
+            if not has_calls or not self._calls_built_in(case):
+                return None, self._plain.prove(case[-1], case[:-1], meter)
+        from ifdns_dspy.logic.typed.engine import answer
+
+        return None, answer(self._lowered.case(facts, claim), claim, meter)[1]
+
+    def _work_out(self, term: Term, facts: list[Formula], meter: Meter) -> Answer:
+        from ifdns_dspy.logic.typed.engine import answer
+
+        self._statements_of(term, facts)
+        case = self._lowered.case(facts, term)
+        if isinstance(case.question, Const) and case.question.name not in self.signature.members:
+            outcome = self._prove(TRUE, facts, meter)[1]  # a name that nothing gives a value
+            return None, Outcome("unknown", []) if outcome.verdict == "true" else outcome
+        return answer(case, term, meter)
+
+    def _could(self, claim: Formula, facts: list[Formula], meter: Meter) -> Answer:
+        from ifdns_dspy.logic.typed.engine import could
+
+        if self.semantics == "closed-world" and (outcome := self._prove(claim, facts, meter)[1]).verdict != "unknown":
+            return None, outcome
+        self._statements_of(claim, facts)
+        return None, could(self._lowered.case(facts, claim), claim, meter)
+
+    def is_term(self, question: Formula | Term) -> bool:
+        """Whether `question` asks for a value. `parse_question` reads `tax(ann)` as an atom, and cannot tell."""
+        if not isinstance(question, Atom):
+            return isinstance(question, Term)
+        if self.signature.result(symbol(question)):
+            return True
+        sorts = self._lowered.sorts
+        if symbol(question) in sorts.predicates:
+            return False
+        if symbol(question) in sorts.parents and (question.args or sorts.has_value(question.name)):
+            return True
+        term = self.as_term(question)
+        is_position = question.name == "position" and None in self.signature.types.values()
+        return is_position or id(term) in sorts.extended([term])[0].built_in
+
+    def as_term(self, question: str | Formula | Term) -> Term:
+        """The term that `question` is, though it may have been read as an atom."""
+        question = parse_term(question) if isinstance(question, str) else question
+        if isinstance(question, Atom):
+            return Func(question.name, question.args) if question.args else Const(question.name)
+        if not isinstance(question, Term):
+            raise InputError(f"{question} is true or false, and has no value")
+        return question
 
     def is_numeric(self, name: str, arity: int) -> bool:
         """Whether the premises use a function, or with arity 0 a name, as a number."""
-        return f"{name}/{arity}" in self._numeric
+        if self._plain:
+            return f"{name}/{arity}" in self._plain.numeric
+        return self._lowered.sorts.sort(f"{name}/{arity}") == NUMBER
+
+    def is_input(self, name: str) -> bool:
+        """Whether a case supplies `name`: it is an @input, or there are none and no rule concludes it."""
+        return self._lowered.is_input(name)
+
+    def members(self, type: str) -> Sequence[Value] | None:
+        """The names or whole numbers in a type, or None if each case lists its own."""
+        if type not in self.signature.types:
+            raise InputError(self.signature.unknown_type(type))
+        return self.signature.types[type]
 
     def without(self, indexes: Collection[int]) -> "Theory":
         """This theory less some premises; the others keep their numbers. Much quicker than loading them anew."""
-        rest = Theory([], self.semantics, self.budget, self.seconds)
-        statements = [
-            Statement(TRUE, each.index) if each.index in indexes else each for each in self._engine.statements
-        ]
-        rest.premises = [statement.formula for statement in statements]
-        rest._numeric, rest._not_numeric = self._numeric, self._not_numeric
-        rest._engine = self._new_engine(statements)
+        lines = [Entry(TRUE, label=line.label) if index in indexes else line for index, line in enumerate(self.lines)]
+        others = [item for item in self.items if not isinstance(item, Only) and not getattr(item, "formula", None)]
+        rest = Theory.__new__(Theory)
+        rest._set_up([*others, *lines], self.semantics, self.budget, self.seconds)
+        if not self._plain:
+            from ifdns_dspy.logic.typed.lowering import Lowered
+
+            rest._lowered = Lowered(lines, rest.items, rest.signature, self.semantics, like=self._lowered)
+        rest._load(
+            [Statement(TRUE, each.index) if each.index in indexes else each for each in self._statements], self._plain
+        )
+        rest._capitals = {}
         return rest
-
-    def _new_engine(self, statements: list[Statement]) -> Classical | Forward:
-        if self.semantics == "classical":
-            return Classical(statements)
-        return Forward(statements, closed=self.semantics == "closed-world")
-
-    def _prepare(self, claim: Formula, given: list[Formula]) -> tuple[Classical | Forward, Statement, list[Statement]]:
-        question = Statement(claim, CLAIM)
-        extra = [Statement(formula, index) for index, formula in enumerate(given, len(self.premises))]
-        numeric, _ = assign_sorts([*extra, question], self._numeric)
-        if self._not_numeric.isdisjoint(numeric - self._numeric):
-            return self._engine, question, extra
-        # What the premises took for a name turns out to be a number, so they must be read again.
-        statements = [Statement(formula, index) for index, formula in enumerate(self.premises)]
-        assign_sorts([*statements, *extra, question])
-        return self._new_engine(statements), question, extra
 
 
 def prove(
-    premises: Formulas,
-    claim: str | Formula,
-    semantics: str = "classical",
-    budget: int = BUDGET,
-    seconds: float = SECONDS,
+    premises: Lines, claim: str | Formula, semantics: str | None = None, budget: int = BUDGET, seconds: float = SECONDS
 ) -> Outcome:
     """The verdict on one claim. For several, make a `Theory`."""
     return Theory(premises, semantics, budget, seconds).prove(claim)
-
-
-def _formulas(formulas: Formulas) -> list[Formula]:
-    return [as_formula(formula) for formula in ([formulas] if isinstance(formulas, str) else formulas)]

@@ -25,24 +25,33 @@ _SPELLINGS = {
     "[": "[",
     "]": "]",
     ",": ", ，",
+    "{": "{",
+    "}": "}",
+    "∈": "∈",
+    "∉": "∉",
+    "..": "..",
     ".": ".",
+    ":": ":",
     "⊤": "⊤",
     "⊥": "⊥",
 }
 SYMBOLS = {spelling: symbol for symbol, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 WORDS = {"not": "¬", "and": "∧", "or": "∨", "xor": "⊕", "implies": "→", "iff": "↔"}
 TRUTH_WORDS = {"true": "⊤", "false": "⊥"}
+UNITS = {spelling: f"{unit}s" for unit in ("day", "week", "month", "year") for spelling in (unit, f"{unit}s")}
+AGGREGATES = frozenset({"count", "sum", "min", "max", "distinct"})
+BUILT_IN = AGGREGATES | {"abs", "floor", "ceil", "round", "position", *UNITS.values()}
 
 # `\w` leaves out the combining marks and joiners that many scripts spell words with.
 _LETTER = r"[\w\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0900-\u0fff\u1780-\u17d3\u200c\u200d\u3099\u309a·]"
 _NUMBER = r"[0-9]++(?:\.[0-9]++)?+(?:[eE][-+]?[0-9]{1,2})?+(?![\w'’])"
-_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}\b"
+_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?![-.]?\w)"
 _NAME = rf"{_LETTER}++(?:(?:[-.]|['’]-?){_LETTER}++|['’])*+"
 _VARIABLE = r"[^\W\d]\w*+'*+"
 _SHORT_VARIABLE = r"[u-z][0-9]{0,2}+"
 _VARIABLES = rf"""
       {_SHORT_VARIABLE}(?=[A-Z]\w*+\()                               # ∀xP(x)
-    | {_VARIABLE}(?:[\s,]++{_VARIABLE}){{1,9}}(?=\s*+[.:]\s*+\S)      # all a b. P(a, b)
+    | {_VARIABLE}(?:[\s,]++(?!in\s){_VARIABLE}){{1,9}}(?=\s*+[.:]\s*+\S)  # all a b. P(a, b)
     | {_VARIABLE}(?:[\s,]++{_SHORT_VARIABLE}\b(?!\s*+[=<>≠≤≥+*])      # ∀x y (...)
                   | \s*+,\s*+{_VARIABLE}(?![(-]))*+                   # ∀a, b (...)
 """
@@ -70,7 +79,7 @@ def written_name(name: str, argument: bool) -> str:
     O'Brien "Ann Lee"
     """
     token = TOKEN.match(name + ")" if argument else name)
-    plain = token and name in (token["name"], token["date"]) and name.lower() not in WORDS
+    plain = token and name == token["name"] and name.lower() not in WORDS and name != "if"
     if plain and (argument or not (name.lower() in TRUTH_WORDS or reads_as_arithmetic(name))):
         return name
     return '"' + name.replace('"', '""') + '"'

@@ -1,0 +1,37 @@
+"""Theories with no types, totals, dates or exceptions, on the engines that are quickest for them."""
+
+from copy import copy
+
+from ifdns_dspy.logic.budget import Meter
+from ifdns_dspy.logic.classical import Classical
+from ifdns_dspy.logic.forward import Forward
+from ifdns_dspy.logic.outcome import Outcome
+from ifdns_dspy.logic.statements import Statement, assign_sorts
+
+
+class Plain:
+    def __init__(self, statements: list[Statement], semantics: str) -> None:
+        self.semantics = semantics
+        self.numeric, compared = assign_sorts(statements)
+        self.not_numeric = compared | {f"{name}/0" for statement in statements for name in statement.arguments}
+        self.engine = self._new_engine(statements)
+
+    def with_statements(self, statements: list[Statement]) -> "Plain":
+        """The same, for some of its own statements."""
+        rest = copy(self)
+        rest.engine = self._new_engine(statements)
+        return rest
+
+    def _new_engine(self, statements: list[Statement]) -> Classical | Forward:
+        if self.semantics == "classical":
+            return Classical(statements)
+        return Forward(statements, closed=self.semantics == "closed-world")
+
+    def prove(self, claim: Statement, given: list[Statement], meter: Meter) -> Outcome:
+        numeric, _ = assign_sorts([*given, claim], self.numeric)
+        if self.not_numeric.isdisjoint(numeric - self.numeric):
+            return self.engine.prove(claim, given, meter)
+        # What the premises took for a name turns out to be a number, so they must be read again.
+        statements = [Statement(each.formula, each.index) for each in self.engine.statements]
+        assign_sorts([*statements, *given, claim])
+        return self._new_engine(statements).prove(claim, given, meter)
