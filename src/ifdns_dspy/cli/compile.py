@@ -9,9 +9,11 @@ from typing import Any
 
 import click
 
+import ifdns_dspy
 from ifdns_dspy.cli.eval import seed_option, tell, threads_option
 from ifdns_dspy.cli.options import ModelChoice, method_options, model_options
 from ifdns_dspy.errors import InputError
+from ifdns_dspy.evaluation.methods import build_program
 
 OPTIMIZERS = ("verified", "labeled", "bootstrap", "random-search", "mipro", "gepa")
 
@@ -81,15 +83,15 @@ def command(
     from ifdns_dspy.datasets import load_dataset, passage_id, split_by_passage
     from ifdns_dspy.evaluation.plan import Method, default_threads
 
+    is_checked = isinstance(build_program(method), ifdns_dspy.CheckedIFDNS)
+    optimizer = optimizer or ("verified" if is_checked else "bootstrap")
+    if optimizer == "verified" and not is_checked:
+        raise InputError(f"the optimizer verified is for the method checked, not {method}")
     if teacher_api_base and not teacher:
         raise InputError("--teacher-api-base needs --teacher, the name that the server knows its model by")
     _check_target(out, file)
     chosen = Method(method, answerer, program, settings)
     student, seen = chosen.build(), chosen.passages()
-    is_checked = student.dump_state()["ifdns"]["method"] == "checked"
-    optimizer = optimizer or ("verified" if is_checked else "bootstrap")
-    if optimizer == "verified" and not is_checked:
-        raise InputError(f"the optimizer verified is for the method checked, not {method}")
     train, held_out = split_by_passage(load_dataset(dataset, file, limit=limit, seed=seed), validation, seed)
     train, held_out = (train, held_out) if train else (held_out, [])
     held_out = [example for example in held_out if passage_id(example.context) not in seen]

@@ -60,9 +60,9 @@ def _calls(method: Method, length: float, model: str, stages_done: bool) -> Iter
     elif method.method == "checked" and model == DEFAULT_MODEL:
         return  # The reader calls no model.
     elif method.method == "checked":
-        yield _Calls(1, 540, 1.2, 20, 1.5)  # the translation
-        yield _Calls(0.5, 470, 1.5, 60, 0)  # and at times a critique,
-        yield _Calls(0.5, 330, 1, 20, 0.3)  # a revision,
+        yield _Calls(1, 600, 1.2, 20, 1.5)  # the translation, unless the reader's is safe,
+        yield _Calls(1, 320, 2.7, 40, 0)  # its critique,
+        yield _Calls(0.5, 460, 2.7, 40, 0.3)  # and at times a revision or
         yield _ANSWERERS[method.answerer]._replace(reads=1.5, number=_ANSWERERS[method.answerer].number / 2)  # a guess
     elif method.method == "logic-lm":  # a translation, and then at times a refinement or a guess
         yield _Calls(2, 900, 1.5, 100, 1)
