@@ -54,7 +54,7 @@ def test_a_clean_translation_takes_two_calls_and_a_probe_once(claim, answer, sen
     with dspy.context(lm=scripted_lm(script)):
         first, second = (CheckedIFDNS(granularity="passage")(context=CLUB, question=ASKED) for _ in range(2))
     assert (outcome(second), cited(second), second.translator) == ((answer, "proof", answer), sentences, "model")
-    assert (first.usage["calls"], second.usage["calls"]) == (3, 2)
+    assert [(each.usage["calls"], each.usage.get("probe_calls", 0)) for each in (first, second)] == [(2, 1), (2, 0)]
     assert [stage.name for stage in second.stages] == ["extract", "symbolize", "deduce", "verbalize", "reorder"]
 
 

@@ -9,6 +9,7 @@ import dspy
 
 from ifdns_dspy.checked.draft import Fault
 from ifdns_dspy.checked.probes import PROBES, Probe
+from ifdns_dspy.models.usage import probing
 from ifdns_dspy.pipeline.feedback import Scores
 from ifdns_dspy.pipeline.predictor import Predictor
 
@@ -16,7 +17,7 @@ PASSING_SCORE = 4
 
 _LINE = re.compile(r"\bL(\d{1,6})\b")
 NOTHING = re.compile(r"\W*(?:$|none\b|no faults?\b)", re.IGNORECASE)
-_probing = threading.Lock()
+_lock = threading.Lock()
 _passed: WeakKeyDictionary[dspy.BaseLM, dict[str, bool]] = WeakKeyDictionary()
 
 
@@ -66,7 +67,7 @@ def passes_probe(critic: Predictor) -> bool:
     model = critic.model()
     if model is None:
         return any(_finds(critic, probe) for probe in PROBES)  # The call says that no model is set.
-    with _probing, dspy.context(trace=None):
+    with _lock, probing(), dspy.context(trace=None):
         known = _passed.setdefault(model, {})
         if critic.signature.instructions not in known:
             known[critic.signature.instructions] = any(_finds(critic, probe) for probe in PROBES)
