@@ -29,7 +29,7 @@ _NUMBER_QUESTIONS = [
 
 
 class Claim(NamedTuple):
-    """`member` says what is taken of an individual that the question brings in, and `supposed` what a what-if supposes."""
+    """`member` is the kind of an individual that the question brings in, and `supposed` what a what-if supposes."""
 
     formula: Formula
     member: Formula | None = None

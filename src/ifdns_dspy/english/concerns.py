@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from ifdns_dspy.english.cases import Case, Said, take_apart
-from ifdns_dspy.english.lexicon import split_words, word_set
+from ifdns_dspy.english.lexicon import lemma, split_words, word_set
 from ifdns_dspy.english.near_misses import near_misses
 from ifdns_dspy.english.sidelines import Sidelines
-from ifdns_dspy.english.signs import REFERENCES, has_sign, topics
+from ifdns_dspy.english.signs import DUTIES, REFERENCES, SPEECH, has_sign, topics
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic.formula import Compare, Formula, Func
 from ifdns_dspy.logic.items import Entry, Item, Word
@@ -92,8 +92,9 @@ class Concerns:
         if self._is_literal:
             return not _EXCEPTION_WORDS.isdisjoint(words)
         is_fragment = words[:1] in (["or"], ["and"], ["if"]) or entry.sentence.endswith(":") or len(words) < 3
-        refers_back = not (REFERENCES - {"we", "you"}).isdisjoint(words)
-        return has_sign(entry.text) or is_fragment or refers_back or not entry.text.isascii()
+        refers_back = not (REFERENCES - {"we", "you"}).isdisjoint([*words, *map(lemma, words)])
+        demands = not DUTIES.isdisjoint(words) or not SPEECH.isdisjoint(map(lemma, words))
+        return has_sign(entry.text) or demands or is_fragment or refers_back or not entry.text.isascii()
 
     def _draft_changes(self, entry: Entry, claim: Formula, given: Sequence[Entry], outcome: Outcome) -> bool:
         facts = [each.formula for each in given if each.formula is not None]

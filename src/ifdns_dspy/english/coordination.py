@@ -1,6 +1,7 @@
 """Lists joined by "and", "or", "but" or "nor"."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ifdns_dspy.english.tokens import Unread, Word, Words, keys
 from ifdns_dspy.logic.formula import Formula, Xor
@@ -9,21 +10,31 @@ from ifdns_dspy.logic.operations import conjoin, disjoin, negate
 StartsPart = Callable[[Words, Words], bool]
 
 
-def drop_correlatives(words: list[Word]) -> list[Word]:
+def drop_correlatives(words: Words) -> list[Word]:
     """Without "either", "neither" and "both", where they only announce a conjunction that follows."""
     said = keys(words)
     if "nor" in said and said.count("neither") != 1:
         raise Unread("nor", 'use one "neither … nor" in a sentence, as in "Ann is neither a tenant nor an owner."')
     if {"either", "neither", "both"}.isdisjoint(said):
-        return words
+        return list(words)
     partners = {"either": {"or", "xor"}, "neither": {"nor"}, "both": {"and"}}
-    kept = []
+    words, kept = list(words), []
     for place, each in enumerate(words):
         announces = each.key in partners and not partners[each.key].isdisjoint(said[place + 2 :])
         follows_plural = each.key == "both" and place > 0 and said[place - 1] in ("are", "they")
         if not announces and not follows_plural:
             kept.append(each)
+        elif each.key != "both" and _announces_verb(words, place):
+            second = next(after + 1 for after in range(place, len(said)) if said[after] in partners[each.key])
+            if second < len(words) and words[second].forms.keys() & words[place + 1].forms.keys() & {"base", "s"}:
+                words[second] = replace(words[second], is_noun=False, is_adjective=False)
     return kept
+
+
+def _announces_verb(words: Words, place: int) -> bool:
+    """In "can either swim or row", the place of "either" shows that "row" is a verb too."""
+    follows_subject = place < 2 or words[place - 1].tag in ("modal", "pronoun", "name", "indefinite", "relative")
+    return follows_subject and words[place + 1].tag in ("open", "have")
 
 
 def split(words: Words, starts_part: StartsPart) -> tuple[str, list[Words]]:

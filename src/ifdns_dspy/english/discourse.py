@@ -1,6 +1,7 @@
 """Reading one sentence after another, where each may refer back to the one before."""
 
-from ifdns_dspy.english.sentences import Reading, Rule, read_sentence
+from ifdns_dspy.english.rules import Rule
+from ifdns_dspy.english.sentences import Reading, read_sentence
 from ifdns_dspy.english.statements import Scope, Statement, about
 from ifdns_dspy.english.subjects import X
 from ifdns_dspy.english.taught import TaughtWordings

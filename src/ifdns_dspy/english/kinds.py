@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+from ifdns_dspy.english.boundaries import head_noun
 from ifdns_dspy.english.exceptions import Line
-from ifdns_dspy.english.predicates import head_noun
-from ifdns_dspy.english.sentences import Rule
+from ifdns_dspy.english.pronouns import is_being
+from ifdns_dspy.english.rules import Rule
 from ifdns_dspy.english.subjects import Subject, X
+from ifdns_dspy.english.tokens import Word
 from ifdns_dspy.logic.formula import Atom, Formula
 from ifdns_dspy.logic.operations import conjoin, conjuncts, disjoin, map_atoms, subformulas
 
@@ -41,10 +43,15 @@ def _compound(line: Line) -> list[str]:
     words = subject.words if subject.words[0].tag == "open" else subject.words[1:]
     noun, _ = head_noun(words)
     count = 0
-    while count < len(noun) - 1 and (noun[count].is_adjective or "participle" in noun[count].forms):
+    while count < len(noun) - 1 and _holds_alone(noun[count], noun[-1]):
         count += 1
     names = [each.spelt for each in noun]
     return [*names[:count], "".join(names[count:])] if count else []
+
+
+def _holds_alone(modifier: Word, head: Word) -> bool:
+    """A heavy box is heavy, but a heavy smoker need not be."""
+    return "participle" in modifier.forms or modifier.is_adjective and ("-" in modifier.key or not is_being(head.key))
 
 
 def _replaced(rule: Rule, whole: Atom, meaning: Formula) -> Rule:

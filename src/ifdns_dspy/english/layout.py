@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ifdns_dspy.documents.clause import Clause
-from ifdns_dspy.english.lexicon import lemma, normalize, split_words, stem, word_set
+from ifdns_dspy.english.lexicon import FUNCTION_WORDS, is_plural, lemma, normalize, split_words, stem, word_set
 from ifdns_dspy.english.pronouns import is_being
 from ifdns_dspy.english.signs import CONTRASTS, DENIALS, STATUSES, TIMES
 
@@ -84,6 +84,8 @@ def _joined(lead_in: Clause, items: list[Clause]) -> str | None:
     if len(joiners) != 1 or not _CONDITION.search(opening):
         return None
     joiner = joiners.pop()
+    if joiner == "and" and not kind and re.search(r"\b(?:unless|not|cannot|no)\b", opening, re.I):
+        return None  # A list of grounds for refusal says "and" even where each is enough.
     if any(re.search(r"\b(?:if|unless|when|except)\b", text) for text in texts):
         return None
     return f"{opening} {f' {joiner} '.join(map(_uncapitalised, texts))}."
@@ -113,19 +115,23 @@ def narrows(heading: str, sentence: str, concluded: set[str]) -> bool:
     return False
 
 
-def title_narrows(title: str, sentence: str, kinds: set[str]) -> bool:
+def title_narrows(title: str, sentence: str, kinds: set[str], topic: set[str]) -> bool:
     """A title names the whole text, so it limits a sentence only by a status, a time or a group.
 
-    `kinds` are the stems of the kinds that the text's rules are about.
+    `kinds` are the stems of the kinds that the text's rules are about, and `topic` those of all its rules' words.
     """
     words = split_words(_NUMBERING.sub("", title))
     said = set(map(stem, split_words(sentence)))
+    is_proper_name = len(words) > 1 and all(each[0].isupper() for each in title.split() if len(each) > 3)
+    is_topic = any(stem(word) in _NEUTRAL | topic and word not in FUNCTION_WORDS for word in words)
+    if not is_proper_name and not is_topic:
+        return True
     for previous, word in zip(["", *words], words, strict=False):
         is_new = stem(word) not in said
         is_modified = bool(previous) and stem(previous) not in said and stem(previous) not in _NEUTRAL
-        is_group = is_being(word) or stem(word) in kinds
-        names_others = is_new and is_group and (word == words[-1] or previous == "for") and stem(word) not in kinds
-        if is_new and _is_limit(word) or names_others or is_group and is_modified and previous != "for":
+        is_group = is_being(word) and (is_plural(word) or stem(word) in kinds)
+        is_narrowed = (is_group or word == words[-1] and stem(word) in kinds) and is_modified and previous != "for"
+        if is_new and (_is_limit(word) or is_group and stem(word) not in kinds) or is_narrowed:
             return True
     return False
 

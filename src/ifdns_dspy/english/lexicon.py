@@ -113,6 +113,11 @@ def is_plural(word: str) -> bool:
     return singular(word) != word and (not classes or "noun" in classes)
 
 
+def is_only_a_name(word: str) -> bool:
+    """Whether a lower-case word that opens a sentence is unlikely to be a common word."""
+    return word not in FUNCTION_WORDS and (not word_classes(word) or bool(word_classes(word.title())))
+
+
 def third_person(verb: str) -> str:
     """
     >>> [third_person(verb) for verb in ("pay", "have", "watch", "qualify")]

@@ -8,15 +8,23 @@ description = {modifier} noun [of ...] [qualifier]
 qualifier   = who predicate | whose noun predicate | with objects | without objects | states | VERBing objects
 """
 
+from ifdns_dspy.english.boundaries import (
+    agrees,
+    check_shared_object,
+    head_noun,
+    shared_words,
+    starts_finite,
+    starts_state,
+    starts_verb,
+)
 from ifdns_dspy.english.coordination import has_tag, join, split
-from ifdns_dspy.english.lexicon import GENERIC_NOUNS, word_set
+from ifdns_dspy.english.lexicon import GENERIC_NOUNS
 from ifdns_dspy.english.properties import Frame, property_of
 from ifdns_dspy.english.tokens import AUXILIARIES, Unread, Word, Words, keys
-from ifdns_dspy.logic.formula import TRUE, Formula
+from ifdns_dspy.logic.formula import TRUE, Const, Formula
 from ifdns_dspy.logic.operations import conjoin, conjuncts, negate
 
 _MODAL_MARKS = {"may": "can", "shall": "must"}
-_DETERMINERS = word_set("article possessive amount")
 _WHOLE_VERB = 'finish the clause with a verb that agrees with its subject, as in "Ann gets a card."'
 _ONE_EACH = "write a sentence for each part, since the words before it may cover one part or all"
 
@@ -24,53 +32,9 @@ _ONE_EACH = "write a sentence for each part, since the words before it may cover
 def predicate(words: Words, frame: Frame) -> Formula:
     if not has_tag(words, "conjunction"):
         return _finite(words, frame)
-    joiner, parts = split(words, lambda before, after: _starts_finite(before, after, frame))
-    _check_shared_object(parts)
+    joiner, parts = split(words, lambda before, after: starts_finite(before, after, frame))
+    check_shared_object(parts)
     return join(joiner, [_finite(part, frame) for part in parts])
-
-
-def agrees(verb: Word, is_plural: bool) -> bool:
-    """Whether it can be the finite verb of such a subject."""
-    if verb.tag == "be":
-        return verb.key == "was" or is_plural == (verb.key != "is")
-    return verb.tag == "modal" or "past" in verb.forms or ("base" if is_plural else "s") in verb.forms
-
-
-def _starts_finite(before: Words, after: Words, frame: Frame) -> bool:
-    after = after[1:] if after[0].tag == "adverb" and after[0].key != "not" and after[1:] else after
-    if frame.is_plural and before[0].tag in ("modal", "do") and "base" in after[0].forms and after[0].tag != "do":
-        return False  # It belongs under the auxiliary.
-    if after[0].tag in AUXILIARIES:
-        return agrees(after[0], frame.is_plural)
-    if "participle" in after[0].forms and "base" not in after[0].forms:
-        return "past" in after[0].forms and "past" in before[0].forms and before[0].tag == "open"
-    if before[0].tag == "be" and after[0].is_adjective and not _takes_object(after):
-        return False
-    return _starts_verb(before, after, "base" if frame.is_plural else "s")
-
-
-def _starts_verb(before: Words, after: Words, form: str) -> bool:
-    """Whether what follows a conjunction is a verb, and not one more object."""
-    verb = after[0]
-    if form not in verb.forms and verb.key not in ("be", "been"):
-        return False
-    if len(before) == 1 or not verb.is_noun and not verb.is_adjective or _takes_object(after) or verb.key == "be":
-        return True
-    if len(after) == 1 or after[1].tag == "conjunction":
-        return not before[-1].is_noun
-    if after[1].tag == "preposition":
-        return not before[-1].is_plural or verb.is_surely_verb
-    return form != "base" or verb.is_surely_verb or verb.key == before[0].key or not before[-1].is_noun
-
-
-def _takes_object(words: Words) -> bool:
-    return len(words) > 1 and (words[1].tag in _DETERMINERS or words[1].tag == "quantifier")
-
-
-def _check_shared_object(parts: list[Words]) -> None:
-    """In "loses or damages a tool", the first verb may or may not have the object too."""
-    if len(parts[0]) == 1 and len(parts[-1]) > 1 and parts[-1][0].tag not in AUXILIARIES:
-        raise Unread(parts[0][0], 'give each verb its own object, as in "loses a tool or damages a tool"')
 
 
 def _adverbs(words: Words, frame: Frame) -> tuple[Words, Frame]:
@@ -95,6 +59,8 @@ def _finite(words: Words, frame: Frame) -> Formula:
         return _denied_states(verb, words[1:], frame.marked("was") if verb.key in ("was", "were") else frame)
     if verb.tag in AUXILIARIES or verb.key == "need":
         rest, inner = _adverbs(words[1:], frame)
+        if verb.key == "may" and isinstance(frame.term, Const) and _is_state(rest):
+            raise Unread(verb, 'it may mean "perhaps"; say what is so, or say "can" for what is allowed')
         if verb.tag == "modal":
             return _signed(verbs(verb, rest, inner.marked(_modal_mark(verb, inner))), inner)
         if verb.key == "need" and inner.is_negated and not frame.is_negated:
@@ -106,6 +72,10 @@ def _finite(words: Words, frame: Frame) -> Formula:
     if is_past:
         return _signed(objects(verb.forms["past"], words[1:], frame.marked("did")), frame)
     return _signed(objects(verb.forms["base" if frame.is_plural else "s"], words[1:], frame), frame)
+
+
+def _is_state(words: Words) -> bool:
+    return keys(words[:1]) == ["have"] or keys(words[:1]) == ["be"] and "participle" not in words[-1].forms
 
 
 def _modal_mark(modal: Word, frame: Frame) -> str:
@@ -133,10 +103,8 @@ def verbs(auxiliary: Word, words: Words, frame: Frame, form: str = "base") -> Fo
     """What follows an auxiliary, without the frame's negation."""
     if not words:
         raise Unread(auxiliary, _WHOLE_VERB)
-    if words[0].key in ("be", "been") and not any(each.key in ("be", "have") for each in words[1:]):
-        return states(words[0], words[1:], frame.marked(words[0].key) if frame.marks else frame)
-    joiner, parts = split(words, lambda before, after: _starts_verb(before, after, form))
-    _check_shared_object(parts)
+    joiner, parts = split(words, lambda before, after: starts_verb(before, after, form))
+    check_shared_object(parts)
     formulas = []
     for verb, *rest in parts:
         if verb.key in ("be", "been"):
@@ -163,36 +131,16 @@ def objects(verb: str, words: Words, frame: Frame) -> Formula:
     joiner, parts = split(words, lambda before, after: True)
     if not joiner:
         return property_of(frame, verb, words)
-    shared = _shared_words(parts)
+    shared = shared_words(parts)
     parts = [parts[0], *([*shared, *part] for part in parts[1:])]
     return _join_within(joiner, [property_of(frame, verb, part) for part in parts], frame)
-
-
-def _shared_words(parts: list[Words]) -> Words:
-    """The "works in" of "works in Leeds or York": what stands before the one piece that is shaped like the rest."""
-    first, last = parts[0], parts[-1]
-    if last[0].tag in _DETERMINERS:
-        starts = [place for place, each in enumerate(first) if each.tag in _DETERMINERS]
-    elif last[0].tag == "preposition":
-        starts = [place for place, each in enumerate(first) if each.tag == "preposition"]
-    else:
-        start = len(first) - len(last)
-        is_whole = start == 0 or start > 0 and first[start - 1].tag == "preposition"
-        starts = [start] if is_whole and first[start].tag == last[0].tag else []
-    has_tail = has_tag(last[1:], "preposition") and not last[0].amount
-    shared = first[: starts[0]] if len(starts) == 1 else first
-    is_plain = all(each.key not in ("between", "without", "be") and "ing" not in each.forms for each in shared)
-    is_infinitive = bool(shared) and shared[-1].key == "to" and "base" in last[0].forms
-    if len(starts) != 1 or has_tail or not is_plain or is_infinitive:
-        raise Unread(last[0], 'repeat the verb, as in "Ann has a gold card or has a silver card."')
-    return shared
 
 
 def _denied_states(be: Word, words: Words, frame: Frame) -> Formula:
     """After "is". An opening "not" covers a list with "or", but only the first part of "not A and not B"."""
     rest, inner = _adverbs(words, frame)
     if inner.is_negated and not frame.is_negated and has_tag(rest, "conjunction"):
-        joiner, parts = split(rest, _starts_state)
+        joiner, parts = split(rest, starts_state)
         each_has_its_own = all(part[0].key == "not" for part in parts[1:])
         if joiner and (each_has_its_own or joiner == "but" or joiner == "and" and frame.is_literal):
             return states(be, words, frame)
@@ -205,27 +153,20 @@ def states(be: Word, words: Words, frame: Frame) -> Formula:
         raise Unread(be, _WHOLE_VERB)
     if not has_tag(words, "conjunction") or has_tag(words, "relative"):
         return _state(words, frame)
-    joiner, parts = split(words, _starts_state)
+    joiner, parts = split(words, starts_state)
     opening, last = parts[0][0], parts[-1]
     if joiner:
-        shares_adverb = len(parts[0]) > 1 and opening.is_adverb and parts[0][1].tag != "preposition"
-        shares_article = opening.tag == "article" and last[0].tag == "open" and not last[0].is_adjective
+        is_graded = len(parts[0]) > 1 and opening.is_adverb and parts[0][1].tag != "preposition"
+        shares_adverb = is_graded and not (len(last) > 1 and last[0].is_adverb or last[0].tag == "article")
+        shares_article = opening.tag == "article" and last[0].tag == "open" and _is_only_noun(last[0])
         shares_tail = has_tag(last[1:], "preposition") and not has_tag(parts[0], "preposition")
         if shares_adverb or shares_article or shares_tail and opening.tag == last[0].tag and not frame.is_literal:
             raise Unread(last[0], 'repeat the verb, as in "Ann is a tenant and is a member of the club."')
     return _join_within(joiner, [_state(part, frame) for part in parts], frame)
 
 
-def _starts_state(before: Words, after: Words) -> bool:
-    """Whether what follows a conjunction is another state, and not another object of a preposition."""
-    prepositions = [each.key for each in before if each.tag == "preposition"]
-    if not prepositions and not ("ing" in before[0].forms and len(before) > 1):
-        return True
-    if after[0].tag == "article" and before[0].tag == "article":
-        raise Unread(after[0], 'repeat the verb, as in "Ann is a member of the club and is a tenant."')
-    if after[0].tag == "preposition":
-        return after[0].key not in prepositions or before[0].tag == "preposition"
-    return after[0].key == "not" or after[0].is_adjective and not after[0].is_noun or "participle" in after[0].forms
+def _is_only_noun(each: Word) -> bool:
+    return not each.is_adjective and "participle" not in each.forms
 
 
 def _state(words: Words, frame: Frame) -> Formula:
@@ -249,32 +190,6 @@ def _ends_in_plural(words: Words) -> bool:
     return noun[-1].is_plural and not any("participle" in each.forms or "ing" in each.forms for each in noun)
 
 
-def head_noun(words: Words) -> tuple[Words, Words]:
-    """A noun with the modifiers before it and any "of …" after it, and then the words that qualify it."""
-    end = 1
-    while end < len(words) and _continues_noun(words, end):
-        end += 1
-    if keys(words[end : end + 1]) == ["of"] and words[end + 1 :] and not words[end + 1].amount:
-        start = end + 2 if words[end + 1].tag == "article" and words[end + 2 :] else end + 1
-        end = start + len(head_noun(words[start:])[0])
-    return words[:end], words[end:]
-
-
-def _continues_noun(words: Words, place: int) -> bool:
-    previous, each = words[place - 1], words[place]
-    if each.tag == "conjunction":
-        return each.key in (",", "and") and previous.is_adjective and words[-1].key in GENERIC_NOUNS
-    if each.tag not in ("open", "name"):
-        return False
-    if previous.is_plural:
-        return each.is_plural and not each.is_surely_verb
-    opens_qualifier = "participle" in each.forms and "base" not in each.forms or "ing" in each.forms
-    follows = words[place + 1] if place + 1 < len(words) else None
-    if each.is_adjective and not each.is_noun or opens_qualifier:
-        return not previous.is_noun or follows is None or follows.tag in ("open", "conjunction")
-    return True
-
-
 def description(words: Words, frame: Frame) -> Formula:
     """What it takes to be "a member who has paid". Words such as "person" and "thing" add nothing."""
     parts: list[Formula] = []
@@ -283,7 +198,7 @@ def description(words: Words, frame: Frame) -> Formula:
         words = words[1:]
     noun, rest = head_noun(words)
     *modifiers, head = noun
-    if noun[0].tag not in ("open", "name") or not head.is_noun:
+    if noun[0].tag not in ("open", "name") or not (head.is_noun or "base" in head.forms):
         raise Unread(head, 'start with a name, or with a kind such as "members" or "every member"')
     if head.key in GENERIC_NOUNS and all(each.tag in ("open", "conjunction") for each in modifiers):
         parts += [property_of(frame, "", part) for part in _adjectives(modifiers)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ifdns_dspy.english.coordination import has_tag
 from ifdns_dspy.english.lexicon import singular, word_set
 from ifdns_dspy.english.tokens import Word, Words
 
@@ -24,6 +25,14 @@ _THINGS = word_set(
     " waiver bonus helmet contract lease"
 )
 _THING_ENDINGS = ("tion", "sion", "ment", "ship", "ance", "ence", "ity", "ness", "ing")
+# What only people hold, and what only they do.
+_PAPERS = word_set("card licence license permit pass passport visa receipt account membership degree")
+_DEEDS = word_set(
+    "pay borrow own wear sign register apply complete buy owe earn live attend vote submit book agree ask"
+)
+_MEN = word_set("man boy father dad grandfather husband son brother uncle widower king married")
+_WOMEN = word_set("woman girl mother mum mom grandmother wife daughter sister aunt widow queen married")
+_OF_OTHER_SEX = {"he": _WOMEN, "his": _WOMEN, "she": _MEN, "her": _MEN}
 _BEFORE_PHRASE = ("article", "possessive", "quantifier", "amount", "'s")
 
 
@@ -46,7 +55,7 @@ def is_being(noun: str) -> bool:
     return singular(noun) in _BEINGS or singular(noun).endswith(_BEING_ENDINGS) and not is_thing(noun)
 
 
-def mentions(words: Words) -> Iterator[Word]:
+def mentions(words: Words, with_mass_nouns: bool = False) -> Iterator[Word]:
     """The nouns that bring in someone or something. "Is a pilot" only describes the subject."""
     for place, each in enumerate(words):
         is_last = place + 1 == len(words) or words[place + 1].tag != "open" or not words[place + 1].is_noun
@@ -58,7 +67,8 @@ def mentions(words: Words) -> Iterator[Word]:
                 start -= 1
             opening = [word.tag for word in words[:start] if word.tag != "adverb"][-2:]
             describes = opening in (["be", "article"], ["conjunction", "article"]) and words[0].tag == "be"
-            is_phrase = each.is_plural or bool(opening) and opening[-1] in _BEFORE_PHRASE
+            is_mass = with_mass_nouns and not each.is_adverb and not each.is_adjective and start < place
+            is_phrase = is_mass or each.is_plural or bool(opening) and opening[-1] in _BEFORE_PHRASE
             if is_phrase and not describes and opening[-1:] != ["be"] and not _is_unit(words, start, each):
                 yield each
 
@@ -69,12 +79,11 @@ def _is_unit(words: Words, start: int, noun: Word) -> bool:
 
 def rival_in_sentence(pronoun: str, subject_is_plural: bool, said: list[Words], predicate: Words) -> Word | None:
     """Within a sentence the subject carries on, unless something else that was mentioned fits as well."""
-    describes = any(each.tag == "be" or each.key == "be" for each in predicate[:3])
-    for noun in (noun for words in said for noun in mentions(words)):
+    for noun in (noun for words in said for noun in mentions(words, pronoun in ("it", "its"))):
         if pronoun in ("it", "its"):
             fits = not noun.is_plural and not is_being(noun.key)
         elif pronoun in ("they", "their") and noun.is_plural:
-            fits = is_being(noun.key) or describes
+            fits = is_being(noun.key) or not _is_said_of_people(predicate)
         else:
             is_someone = is_being(noun.key) or noun.tag == "name" and pronoun not in ("they", "their")
             fits = is_someone and not noun.is_plural and not subject_is_plural
@@ -83,9 +92,23 @@ def rival_in_sentence(pronoun: str, subject_is_plural: bool, said: list[Words], 
     return None
 
 
+def _is_said_of_people(predicate: Words) -> bool:
+    said = [each for each in predicate if each.tag not in ("modal", "adverb", "do", "article")]
+    if len(said) < 2:
+        return bool(said) and not _DEEDS.isdisjoint(said[0].forms.values())
+    if said[0].tag == "be":
+        is_age = len(said) == 2 and said[1].amount is not None and not said[1].amount.unit
+        return is_age or said[-1].is_noun and is_being(said[-1].key) and not has_tag(said, "preposition")
+    verb = said[1] if said[0].tag == "have" else said[0]
+    return not _DEEDS.isdisjoint(verb.forms.values()) or said[0].tag == "have" and said[-1].key in _PAPERS
+
+
 def rival_before(pronoun: str, said: list[Words]) -> Word | None:
     """A new sentence may turn to anything that the last one mentioned."""
-    for noun in (noun for words in said for noun in mentions(words)):
+    described = [each for words in said for each in words if each.key in _OF_OTHER_SEX.get(pronoun, ())]
+    if described:
+        return described[0]
+    for noun in (noun for words in said for noun in mentions(words, pronoun in ("it", "its"))):
         if pronoun in ("they", "their", "both"):
             fits = noun.is_plural or is_being(noun.key)
         elif pronoun in ("it", "its"):

@@ -93,6 +93,8 @@ def _spell(frame: Frame, words: Words) -> list[str]:
 def _is_second_verb(words: Words, place: int) -> bool:
     """Whether a word inside a complement is the verb of another clause, as in "thinks Ann smokes"."""
     each = words[place]
+    if len(words) == 1:
+        return False
     if place > 0 and words[place - 1].tag in _BEFORE_NOUN:
         return False
     if place > 0 and words[place - 1].tag == "name" and ("s" in each.forms or "past" in each.forms):

@@ -10,11 +10,13 @@ from ifdns_dspy.documents.clause import Clause
 from ifdns_dspy.documents.clauses import split_clauses
 from ifdns_dspy.english.claims import read_claim, read_quantity
 from ifdns_dspy.english.discourse import Discourse
-from ifdns_dspy.english.lexicon import normalize
+from ifdns_dspy.english.lexicon import normalize, split_words
 from ifdns_dspy.english.texts import read_text
 from ifdns_dspy.english.tokens import Unread
 from ifdns_dspy.english.vocabulary import Vocabulary
+from ifdns_dspy.logic.formula import TRUE, Formula
 from ifdns_dspy.logic.items import Entry
+from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.logic.query import Modal, Mode, Query
 
 _SOURCE = r"(?:(?:based on|given|according to) (?:the|this|these) [^,]{1,40}, )?"
@@ -64,9 +66,11 @@ def read_query(
     if _PRONOUN.search(question):
         _recall_individual(discourse, known)
     query = _read_statements(stated, discourse, known)
-    if query.given or query.supposed:
-        known = known.including([*query.given, *query.supposed])
+    if query.given:
+        known = known.including(query.given)
     try:
+        for entry in query.supposed:
+            _check_supposition(entry.formula or TRUE, known)
         if options:
             return replace(query, options=_read_options(text, options, discourse, known))
         if asks_number or re.match(r"how (?:old|many|much)\b", text, re.I):
@@ -106,9 +110,27 @@ def _with_claim(query: Query, text: str, discourse: Discourse, known: Vocabulary
             return replace(query, claim=read_quantity(text, discourse, known))
         raise Unread(asking[0], 'ask for a yes or a no, as in "Can Ann vote?", or for a number')
     claim = read_claim(text, discourse, known)
+    _check_wording(text, claim.formula, discourse, known)
+    if claim.supposed:
+        _check_supposition(claim.supposed, known)
     given = [Entry(claim.member, f"As named in: {text}")] if claim.member else []
     supposed = [Entry(claim.supposed, f"As supposed in: {text}")] if claim.supposed else []
     return replace(query, claim=claim.formula, given=(*query.given, *given), supposed=(*query.supposed, *supposed))
+
+
+def _check_wording(text: str, claim: Formula, discourse: Discourse, known: Vocabulary) -> None:
+    for name in names_in([claim]):
+        if discourse.is_literal and name not in known.names and (twin := known.other_tense(name)):
+            raise Unread(name.text, f"the text says {twin.text}; ask in the text's own tense")
+        if name.text.startswith("Can") and "may" in split_words(text) and known.is_ability(name):
+            raise Unread("may", 'the text says what someone can do, not what they are allowed to; ask with "can"')
+
+
+def _check_supposition(supposed: Formula, known: Vocabulary) -> None:
+    """What the text has no name for could undo any of its facts, as joining undoes not being a member."""
+    for name in names_in([supposed]):
+        if name.kind != "constant" and name not in known.names:
+            raise Unread(name.text, 'suppose something in the text\'s own words, as in "… if she is a member?"')
 
 
 def _read_options(

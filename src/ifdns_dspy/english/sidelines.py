@@ -1,22 +1,23 @@
 """The sentences of ordinary prose that were read but are not in a proof, and whether each may be an exception to it."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 from ifdns_dspy.english.cases import Case, Part, Said, individuals, properties
-from ifdns_dspy.english.dictionary import verb_forms, word_classes
-from ifdns_dspy.english.lexicon import split_words, word_set
-from ifdns_dspy.english.signs import REFERENCES, has_sign, topics
-from ifdns_dspy.logic.formula import Formula, Not
+from ifdns_dspy.english.dictionary import verb_forms
+from ifdns_dspy.english.lexicon import PREPOSITIONS, is_only_a_name, lemma, split_words, word_set
+from ifdns_dspy.english.signs import DUTIES, REFERENCES, SPEECH, STATUSES, has_sign, topics
+from ifdns_dspy.logic.formula import And, Formula, Not
 from ifdns_dspy.logic.items import Entry
-from ifdns_dspy.logic.operations import conjuncts, negate
+from ifdns_dspy.logic.operations import conjuncts, is_literal, negate
 from ifdns_dspy.logic.outcome import Outcome
 
 Effect = Literal["blocks", "assumed"]
 
 _EXCEPTION = "looks like an exception to the proof"
-_DUTIES = word_set("must need needs require requires required should")
 _PERMISSIONS = word_set("can may allowed permitted welcome entitled eligible")
+_FURTHER = word_set("also get gets receive receives have has can may eligible entitled")
 _PAST = word_set("did was had been")
 _ABOUT_RULES = word_set("restriction condition exception exclusion limit limitation term rule policy")
 
@@ -25,14 +26,16 @@ class Sidelines:
     def __init__(self, case: Case, outcome: Outcome, used: set[Formula]) -> None:
         self.case = case
         self.used = used
-        steps = [step.formula for step in outcome.proof]
+        steps = [step.formula for step in outcome.proof if step.premise is None or not _is_list_of_facts(step.formula)]
         self.them = case.individuals | individuals(steps)
-        self.proved = properties(steps)
+        self.proved = properties(steps) | case.asked
         self.is_denial = (outcome.verdict == "false") != isinstance(case.claim, Not)
         self.asked = _topics(case.asked)
         self.in_proof = _topics(self.proved)
         self.own_facts = frozenset().union(*(line.names for line in case.facts_about(self.them)))
         self.known_of_them = _topics(self.own_facts | self.them)
+        rules = [line.entry.sentence for line in case.lines if line.is_rule and line.entry.formula in used]
+        self.rule_pairs = {pair for sentence in rules for pair in pairwise(split_words(sentence))}
         self.folded = {text for line in case.lines if line.entry.formula in used for text in line.entry.also}
 
     def concerns(self) -> Iterator[tuple[Entry, str, Effect]]:
@@ -50,30 +53,51 @@ class Sidelines:
 
     def _fact(self, line: Said) -> Effect | None:
         """A fact that a rule uses is judged with that rule. Any other was said for a reason that the formulas lack."""
-        idle = [part.conclusion for part in line.parts if not properties([part.conclusion]) <= self.proved]
-        idle = [each for each in idle if not properties([each]) <= self.case.in_rules]
+        linked = self.proved | self.case.in_rules
+        idle = [part.conclusion for part in line.parts if not properties([part.conclusion]) <= linked]
         words = split_words(line.entry.sentence)
-        subject = _topics(line.individuals - self.them)
-        is_theirs = bool(line.individuals & self.them or _topics(self.them) & _topics(line.names))
-        if subject & (self.asked | self.known_of_them) and line.entry.formula not in self.used:
+        is_used = line.entry.formula in self.used
+        if is_used and self._is_another_one(words):
+            return "blocks"
+        if not is_used and words[:1] in (["however"], ["but"]):
+            return "blocks"
+        if not is_used and _topics(line.individuals - self.them) & (self.asked | self.known_of_them):
             return "blocks" if has_sign(line.entry.sentence) or idle else "assumed"
-        if not idle or not is_theirs and _is_about_someone(words):
-            return (
-                "blocks"
-                if words[0] in ("however", "but") and is_theirs and line.entry.formula not in self.used
-                else None
-            )
+        if not idle:
+            return None
+        if line.individuals & self.them or _topics(self.them) & _topics(line.names):
+            return self._their_own(idle, words)
+        return self._of_another(properties(idle), words)
+
+    def _is_another_one(self, words: list[str]) -> bool:
+        """Whether a fact has "a key" where a rule of the proof needs "the key"."""
+        return any(
+            article in ("a", "an") and before not in ("is", "not", "and") and ("the", noun) in self.rule_pairs
+            for before, article, noun in zip(words, words[1:], words[2:], strict=False)
+        )
+
+    def _their_own(self, idle: list[Formula], words: list[str]) -> Effect | None:
         names = properties(idle)
         is_denial = any(isinstance(each, Not) for each in idle)
-        is_related = bool(_topics(names) & (self.asked | self.in_proof))
+        is_related = bool(_topics(names) & self.in_proof)
         has_ended = any(map(has_sign, names)) or any(map(_is_change_of_state, names))
-        if has_ended or words[0] in ("however", "but") or is_related and (is_denial or _topics(names) & self.asked):
+        if has_ended or _topics(names) & self.asked or is_related and is_denial or "without" in words:
             return "blocks"
+        openings = {word for name in names for word in split_words(name)[:1]}
         is_past = any(not _PAST.isdisjoint(split_words(name)) or _is_perfect(name) for name in names)
-        if not is_theirs and not REFERENCES.isdisjoint(words):
+        is_circumstance = not openings.isdisjoint(DUTIES | _PERMISSIONS | PREPOSITIONS)
+        is_of_their_thing = "s" in words or words[:1] in (["his"], ["her"], ["its"], ["their"], ["my"])
+        return "assumed" if is_denial or is_related or is_past or is_circumstance or is_of_their_thing else None
+
+    def _of_another(self, names: frozenset[str], words: list[str]) -> Effect | None:
+        lemmas = set(map(lemma, words))
+        if not lemmas.isdisjoint(SPEECH | STATUSES):
             return "blocks"
-        has_modal = any(split_words(name)[0] in _DUTIES | _PERMISSIONS for name in names)
-        return "assumed" if is_denial or is_related or is_past or has_modal or not is_theirs or "s" in words else None
+        if words and (words[0] in ("he", "she", "i") or is_only_a_name(words[0])):
+            return "assumed" if _topics(names) & self.in_proof else None
+        is_related = bool(_topics(names) & (self.in_proof | self.known_of_them))
+        has_ended = has_sign(" ".join(words)) or any(map(_is_change_of_state, names)) or words[-1:] == ["over"]
+        return "blocks" if is_related or has_ended or not lemmas.isdisjoint(REFERENCES | DUTIES) else "assumed"
 
     def _rule(self, line: Said) -> Effect | None:
         index = next((n for n, each in enumerate(self.case.theory.premises) if each == line.entry.formula), None)
@@ -99,14 +123,17 @@ class Sidelines:
         if _topics(concluded) & self.asked or words & {"however", "but", "instead"}:
             return "blocks"
         is_contrary = has_sign(line.entry.sentence) or any(map(_is_change_of_state, concluded))
+        is_subgroup = bool(_topics(properties([part.condition])) & self.in_proof)
+        if is_subgroup and words.isdisjoint(_FURTHER) or "own" in words:
+            is_contrary = True  # A rule that treats some of the proof's own kind apart, and gives them nothing further.
         return "blocks" if singles_out and (is_contrary or self._has_other_mood(words)) else "assumed"
 
     def _has_other_mood(self, words: set[str]) -> bool:
         """A duty may take back a permission, and a permission a duty or a ban."""
         asked = {word for name in self.case.asked for word in split_words(name)}
         if asked & _PERMISSIONS and not self.is_denial:
-            return bool(words & _DUTIES)
-        return bool(words & _PERMISSIONS) and (self.is_denial or bool(asked & _DUTIES))
+            return bool(words & DUTIES)
+        return bool(words & _PERMISSIONS) and (self.is_denial or bool(asked & DUTIES))
 
     def _undecided(self, line: Said, part: Part) -> Effect | None:
         """A rule that is not known to apply counts where the individual may fall under it in other words."""
@@ -121,7 +148,13 @@ class Sidelines:
         may_be_them = bool(_topics(unmet) & _topics(self.own_facts | self.them))
         is_related = bool(_topics(line.names - (conditions & self.proved)) & self.asked)
         has_idle_facts = bool(self.own_facts - self.case.in_rules - self.proved)
-        if is_contrary and (may_be_them or is_related and (has_idle_facts or not self._is_opposite(part))):
+        is_ban = any(map(has_sign, concluded)) or any(map(_is_change_of_state, concluded))
+        if (
+            is_ban
+            and has_idle_facts
+            or is_contrary
+            and (may_be_them or is_related and (has_idle_facts or not self._is_opposite(part)))
+        ):
             return "blocks"
         is_elliptical = any(len(split_words(name)) == 1 for name in concluded) and "only" not in words
         if may_be_them or is_related or is_contrary and (is_elliptical or has_idle_facts or conditions & self.proved):
@@ -133,18 +166,12 @@ class Sidelines:
         return negate(settled) in conjuncts(part.conclusion)
 
 
+def _is_list_of_facts(formula: Formula) -> bool:
+    return isinstance(formula, And) and all(map(is_literal, formula.parts))
+
+
 def _topics(names: frozenset[str]) -> frozenset[str]:
     return frozenset().union(*map(topics, names))
-
-
-def _is_about_someone(words: list[str]) -> bool:
-    """Whether a sentence opens with a pronoun or a word that can only be a name."""
-    opening = words[0]
-    return (
-        opening in ("he", "she", "i")
-        or opening != "the"
-        and (not word_classes(opening) or bool(word_classes(opening.title())))
-    )
 
 
 def _is_perfect(name: str) -> bool:

@@ -21,8 +21,9 @@ REFERENCES = word_set(
 )
 STATUSES = word_set(
     "draft propose proposal myth misconception rumour rumor lie false untrue wrong mistake error fiction joke fake"
-    " allege allegation claim hypothetical example suppose old former previous obsolete outdated archive future"
-    " plan planned pending trial temporary superseded historical optional"
+    " allege allegation claim hypothetical example suppose old former previous obsolete outdated archive future plan"
+    " planned pending trial temporary superseded historical optional belief fallacy wish idea suggestion dream story"
+    " tale imagine pretend assume guess deprecated"
 )
 TIMES = word_set(
     "weekend weekday holiday night evening morning summer winter spring autumn season peak monday tuesday wednesday"
@@ -30,12 +31,14 @@ TIMES = word_set(
     " december christmas before after until during last next"
 )
 ENDINGS = word_set(
-    "ban bar block forbid prohibit exclude exempt excuse waive deny refuse reject decline revoke withdraw cancel suspend"
-    " expel dismiss fire terminate end expire lapse cease stop quit resign retire lose forfeit remove abolish repeal"
-    " replace supersede discontinue close shut void freeze pause postpone delay wait defer restrict reduce half halve"
-    " less lower fail lack die dead opt away out off free optional overdue arrears blacklist confiscate surrender"
-    " evict left sold move barred banned closed lost frozen"
+    "ban bar block forbid prohibit exclude exempt excuse waive deny refuse reject decline revoke withdraw cancel"
+    " suspend expel dismiss fire terminate end expire lapse cease stop quit resign retire lose forfeit remove"
+    " abolish repeal replace supersede discontinue close shut void freeze pause postpone delay wait defer restrict"
+    " reduce half halve less lower fail lack die dead opt away out off free optional overdue arrears blacklist"
+    " confiscate surrender evict left sold move barred banned closed lost frozen"
 )
+DUTIES = word_set("must need needs needed require requires required should mandatory compulsory")
+SPEECH = word_set("say tell write claim report think believe deny doubt dispute disagree lie joke invent boast insist")
 _NEGATIVE_PREFIXES = ("un", "non", "in", "im", "ir", "il", "dis")
 _UNSPECIFIC = frozenset(map(stem, word_set("get receive give make take use go own self x y z")))
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ifdns_dspy.english import pronouns
+from ifdns_dspy.english.boundaries import agrees
 from ifdns_dspy.english.coordination import has_tag, join, split
-from ifdns_dspy.english.lexicon import word_set
-from ifdns_dspy.english.predicates import agrees, predicate
+from ifdns_dspy.english.lexicon import is_only_a_name, word_set
+from ifdns_dspy.english.predicates import predicate
 from ifdns_dspy.english.properties import Frame
 from ifdns_dspy.english.subjects import Subject, X, subject
 from ifdns_dspy.english.tokens import AUXILIARIES, Unread, Word, Words, word
@@ -69,6 +70,8 @@ def _starts_statement(before: Words, after: Words) -> bool:
         return False
     if after[0].tag == "pronoun":
         return len(after) > 1
+    if after[0].tag == "indefinite":
+        return len(after) > 1 and (after[1].tag in AUXILIARIES or "s" in after[1].forms)
     if after[0].tag not in ("name", "possessive") and after[0].key != "the":
         return False
     for place in range(1 if after[0].tag == "name" else 2, len(after)):
@@ -99,7 +102,7 @@ def statement(words: Words, scope: Scope) -> Statement:
                 readings.append(read_at(words, place, scope))
             except Unread as unread:
                 stop = stop if stop and (place != places[-1] or not has_tag(words[:place], "relative")) else unread
-        if len(readings) > 1:
+        if len(readings) > 1 and not (len(readings[0].subject.words) == 1 and is_only_a_name(words[0].key)):
             raise Unread(readings[1].predicate[0], 'either of two words may be the verb; try "If …, they …"')
         if readings:
             return readings[0]

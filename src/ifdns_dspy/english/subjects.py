@@ -8,10 +8,11 @@ general    = [all | every | each | any | a | no | some | only | not all] descrip
 
 from typing import Literal, NamedTuple
 
+from ifdns_dspy.english.boundaries import head_noun
 from ifdns_dspy.english.coordination import has_tag, split
 from ifdns_dspy.english.dictionary import word_classes
 from ifdns_dspy.english.lexicon import word_set
-from ifdns_dspy.english.predicates import description, head_noun, predicate, qualifier
+from ifdns_dspy.english.predicates import description, predicate, qualifier
 from ifdns_dspy.english.properties import Frame
 from ifdns_dspy.english.tokens import UNMARKED_PLURALS, Unread, Word, Words, camel, keys, word
 from ifdns_dspy.logic.formula import TRUE, Const, Formula, Term, Var
@@ -167,7 +168,7 @@ def general(words: Words, verb: Word, is_literal: bool) -> Subject:
         quantifier = _INDEFINITES[opening] if quantifier == "bare" else quantifier
         return Subject((X,), frame.is_plural, whole, quantifier, restriction, excepted)
     joiner, restriction, is_plural = _kinds(words, verb, is_literal)
-    if quantifier == "bare" and not is_plural:
+    if quantifier == "bare" and not is_plural and not has_tag(words, "relative"):
         raise Unread(words[0], _START)
     if joiner == "nor":
         quantifier = "no"

@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ifdns_dspy.english.lexicon import FUNCTION_WORDS, normalize, stem
-from ifdns_dspy.english.sentences import Rule, read_sentence
+from ifdns_dspy.english.rules import Rule
+from ifdns_dspy.english.sentences import read_sentence
 from ifdns_dspy.english.statements import Scope, about
 from ifdns_dspy.english.subjects import X
 from ifdns_dspy.english.tokens import Unread, tokenize

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ifdns_dspy.documents.clause import Clause
 from ifdns_dspy.english import layout
@@ -12,6 +13,7 @@ from ifdns_dspy.english.lexicon import split_words, stem
 from ifdns_dspy.english.tokens import Unread
 from ifdns_dspy.english.vocabulary import Vocabulary
 from ifdns_dspy.logic.items import Entry
+from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.logic.operations import conjoin
 
 
@@ -21,7 +23,22 @@ def read_text(clauses: Sequence[Clause], discourse: Discourse, known: Vocabulary
     split_compounds(lines, known.predicates)
     fold_opposites(lines, discourse.is_literal)
     add_implied_kinds(lines, known.predicates)
-    return [_entry(line, known) for line in lines]
+    entries = [_entry(line, known) for line in lines]
+    return _doubt_futures(entries) if discourse.is_literal else entries
+
+
+def _doubt_futures(entries: list[Entry]) -> list[Entry]:
+    """An exercise may say "will win" in one sentence and "wins" in the next, and mean the same."""
+    futures = [entry for entry in entries if entry.formula is not None and "will" in entry.sentence]
+    vocabulary = Vocabulary(entries if futures else [])
+    doubts = {}
+    for entry in futures:
+        for name in names_in([entry.formula] if entry.formula else []):
+            if name.text.startswith("Will") and (twin := vocabulary.other_tense(name)):
+                doubts[entry] = (f"{name.text} may mean the same as {twin.text}",)
+    return (
+        [replace(entry, doubts=doubts[entry]) if entry in doubts else entry for entry in entries] if doubts else entries
+    )
 
 
 def _read_lines(clauses: Sequence[Clause], discourse: Discourse) -> list[Line]:
@@ -60,20 +77,21 @@ def _open_under_headings(lines: list[Line]) -> None:
         for heading in line.clauses[0].headings:
             concluded[heading] |= _stems(predicates_in(rule.conclusion for rule in line.rules if rule.is_general))
     kinds = _stems(predicates_in(rule.conditions[0] for line in lines for rule in line.rules if rule.conditions))
+    topic = _stems(predicates_in(rule.formula for line in lines for rule in line.rules if rule.is_general))
     first = lines[0].clauses[0]
     title = first.text if all(line.clauses[0].headings[:1] == (first.text,) for line in lines[1:]) else None
     for line in lines:
         clause = line.clauses[0]
         for heading in clause.headings if line.rules and not line.problem else ():
             if heading == title:
-                narrows = layout.title_narrows(heading, clause.text, kinds)
+                narrows = layout.title_narrows(heading, clause.text, kinds, topic)
             else:
                 narrows = layout.narrows(heading, clause.text, concluded[heading])
             if narrows:
                 line.problem = f'the heading "{heading}" may limit it; say in the sentence whom and when it is for'
     covering = {heading for line in lines for heading in line.clauses[0].headings}
     for text, line in headings.items():
-        if text not in covering and layout.title_narrows(text, "", kinds):
+        if text not in covering and layout.title_narrows(text, "", kinds, topic):
             line.problem = "it is a heading with nothing under it; write it as a sentence, or remove it"
 
 

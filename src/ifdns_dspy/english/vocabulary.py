@@ -10,12 +10,13 @@ from ifdns_dspy.english.names import name_key
 from ifdns_dspy.english.sentences import read_sentence
 from ifdns_dspy.english.statements import Scope
 from ifdns_dspy.english.tokens import Unread, tokenize
-from ifdns_dspy.logic.formula import Atom, Compare, Const, Formula, Func, Term
+from ifdns_dspy.logic.formula import TRUE, Atom, Compare, Const, Formula, Func, Term
 from ifdns_dspy.logic.items import Entry, Item, Word
 from ifdns_dspy.logic.names import Name, names_in
-from ifdns_dspy.logic.operations import conjoin, map_atoms
+from ifdns_dspy.logic.operations import conjoin, is_literal, map_atoms
 
 _TENSE_WORDS = word_set("has had did was been own")
+_AUXILIARIES = word_set("will can must be have")
 
 
 class Vocabulary:
@@ -45,6 +46,16 @@ class Vocabulary:
         if not self.names or self.names.issuperset(names_in([formula])):
             return formula
         return map_atoms(formula, self._adopt_atom)
+
+    def other_tense(self, name: Name) -> Name | None:
+        """A known name with the same words in another tense or mood."""
+        return min((each for each in self.names if each != name and _is_twin(each, name)), default=None)
+
+    def is_ability(self, name: Name) -> bool:
+        """Whether the name stands only in facts that say "can", as "Tom can swim" does."""
+        using = [entry for entry in self.entries if entry.formula and name in names_in([entry.formula])]
+        is_fact = [is_literal(entry.formula or TRUE) and "may" not in split_words(entry.sentence) for entry in using]
+        return bool(using) and all(is_fact) and all(entry.sentence for entry in using)
 
     def strangers(self, formula: Formula) -> int:
         return sum(name not in self.names for name in names_in([formula]))
@@ -143,6 +154,12 @@ def _names_read(sentence: str) -> set[Name]:
     with suppress(Unread):
         return set(names_in(rule.formula for rule in read_sentence(tokenize(sentence), Scope(is_literal=True)).rules))
     return set()
+
+
+def _is_twin(first: Name, second: Name) -> bool:
+    return [word for word in _root(first) if word not in _AUXILIARIES] == [
+        word for word in _root(second) if word not in _AUXILIARIES
+    ]
 
 
 def _root(name: Name) -> tuple:
