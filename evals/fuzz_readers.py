@@ -1,8 +1,9 @@
-"""Fuzz the formula and `.logic` readers with atheris. Only InputError may escape, and what is read must read back.
+"""Fuzz the formula, `.logic` and English readers. Only InputError may escape, and what is read must read back.
 
 pip install atheris
 python evals/fuzz_readers.py formula -max_total_time=60
 python evals/fuzz_readers.py rulebook -max_total_time=60
+python evals/fuzz_readers.py english -max_total_time=60
 """
 
 import sys
@@ -27,6 +28,11 @@ PIECES = [
     *("\n? ", " # ", "\n@format 1", "\n@semantics open-world", "\n@word ", ": ", "\n@expect true: ", " given ", ";"),
     *("\n@none", "\n@also # ", "\n@problem "),
 ]
+WORDS = """
+Ann Bob the a parcel member members anyone someone no not only all some is are was has have does can must may who whose
+and or but nor either neither both if then unless except with without to of over at least 18 $5 years old pays pay paid
+get gets key they he her their it 's However This apply , , . . ? : \\n \\n# \\n-
+"""
 
 
 def text_of(data: bytes) -> str:
@@ -59,6 +65,20 @@ def rulebook(data: bytes) -> None:
         book.prove("Q(a)").as_json()
 
 
+def english(data: bytes) -> None:
+    words = WORDS.split()
+    text = " ".join(words[byte % len(words)] for byte in data).replace("\\n", "\n").replace(" .", ".")
+    context, _, question = text.rpartition(". ")
+    try:
+        book = Rulebook.from_text(context)
+    except InputError:
+        return
+    saved = Rulebook.parse(str(book))
+    with suppress(InputError):
+        saved.ask(question)
+
+
 if __name__ == "__main__":
-    atheris.Setup([sys.argv[0], *sys.argv[2:]], {"formula": formula, "rulebook": rulebook}[sys.argv[1]])
+    targets = {"formula": formula, "rulebook": rulebook, "english": english}
+    atheris.Setup([sys.argv[0], *sys.argv[2:]], targets[sys.argv[1]])
     atheris.Fuzz()

@@ -1,5 +1,6 @@
 """Reading one sentence after another, where each may refer back to the one before."""
 
+from ifdns_dspy.english.pronouns import SEXES, is_being
 from ifdns_dspy.english.rules import Rule
 from ifdns_dspy.english.sentences import Reading, read_sentence
 from ifdns_dspy.english.statements import Scope, Statement, about
@@ -9,15 +10,18 @@ from ifdns_dspy.english.tokens import tokenize
 from ifdns_dspy.logic.formula import Atom, Term
 from ifdns_dspy.logic.operations import conjuncts
 
+_PEOPLE_IN_MIND = 3
+
 
 class Discourse:
     def __init__(self, is_literal: bool, taught: TaughtWordings | None) -> None:
         self.is_literal = is_literal
         self.taught = taught
         self.before: list[Statement] = []
+        self._people: dict[Term, str] = {}
 
     def scope(self) -> Scope:
-        return Scope(self.is_literal, self.before)
+        return Scope(self.is_literal, self.before, self._people)
 
     def read(self, sentence: str) -> Reading:
         """Raises `Unread`, after which no pronoun can refer back."""
@@ -28,7 +32,17 @@ class Discourse:
         else:
             reading = read_sentence(tokenize(sentence), scope)
         self.before = reading.statements
+        if not self.is_literal:
+            self._note_people()
         return reading
+
+    def _note_people(self) -> None:
+        for subject in (each.subject for each in self.before):
+            is_someone = subject.words[0].key != "the" or is_being(subject.words[-1].key)
+            for term in subject.terms if is_someone and X not in subject.terms and subject.pronoun != "it" else ():
+                called = self._people.pop(term, "")
+                self._people[term] = SEXES.get(subject.pronoun, called)
+        self._people = dict(list(self._people.items())[-_PEOPLE_IN_MIND:])
 
     def _referent(self) -> Term | None:
         terms = {term for each in self.before for term in each.subject.terms}

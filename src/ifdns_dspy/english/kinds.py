@@ -7,9 +7,11 @@ from ifdns_dspy.english.exceptions import Line
 from ifdns_dspy.english.pronouns import is_being
 from ifdns_dspy.english.rules import Rule
 from ifdns_dspy.english.subjects import Subject, X
-from ifdns_dspy.english.tokens import Word
+from ifdns_dspy.english.tokens import Word, keys
 from ifdns_dspy.logic.formula import Atom, Formula
 from ifdns_dspy.logic.operations import conjoin, conjuncts, disjoin, map_atoms, subformulas
+
+_IS_A = (["is", "a"], ["is", "an"])
 
 
 def predicates_in(formulas: Iterable[Formula]) -> set[str]:
@@ -68,7 +70,8 @@ def add_implied_kinds(lines: list[Line], known: set[str]) -> None:
         if each.subject.quantifier
         for word in each.subject.words
     }
-    seen = set()
+    # "The lion is a toy" says what it really is.
+    seen = {each.subject.terms for line in lines for each in line.statements if keys(each.predicate[:2]) in _IS_A}
     for line in lines:
         if line.problem or len(line.rules) != 1 or line.rules[0].conditions or not line.statements:
             continue

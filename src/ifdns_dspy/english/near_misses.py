@@ -101,10 +101,10 @@ def _loose_numbers(case: Case, relevant: frozenset[str]) -> Iterator[str]:
 def _loose_rules(case: Case, relevant: frozenset[str]) -> Iterator[str]:
     for line in case.lines:
         for part in case.instances(line, case.individuals) if line.names & relevant else ():
-            kind, *others = conjuncts(part.condition) or [None]
+            kind, *others = conjuncts(part.condition) or [part.condition]
             is_kind = isinstance(kind, Atom) and "who" not in split_words(line.entry.sentence)[:2]
             is_met = is_kind and others and all(case.verdict(each) == "true" for each in others)
-            if is_met and kind and case.verdict(kind) == "unknown":
+            if is_met and case.verdict(kind) == "unknown":
                 yield f"the text may take {kind} for granted; state it"
             choice = part.conclusion.body if isinstance(part.conclusion, Exists) else part.conclusion
             if isinstance(choice, Or) and any(case.verdict(each) == "true" for each in choice.parts):

@@ -15,7 +15,7 @@ _WEATHER = word_set("cold hot warm dark freezing")
 _BEINGS = word_set(
     "child son daughter baby kid boy girl wife husband spouse aunt uncle cousin niece nephew twin sibling friend guest"
     " boss colleague adult chef coach nurse pupil landlord landlady judge guide pilot host staff people person relative"
-    " intern deputy guard clerk cook witness dog cat pet puppy kitten horse animal bird"
+    " athlete intern deputy guard clerk cook witness dog cat pet puppy kitten horse animal bird"
 )
 _BEING_ENDINGS = ("er", "or", "ist", "ant", "ent", "ee", "ian", "man")
 _THINGS = word_set(
@@ -33,6 +33,7 @@ _DEEDS = word_set(
 _MEN = word_set("man boy father dad grandfather husband son brother uncle widower king married")
 _WOMEN = word_set("woman girl mother mum mom grandmother wife daughter sister aunt widow queen married")
 _OF_OTHER_SEX = {"he": _WOMEN, "his": _WOMEN, "she": _MEN, "her": _MEN}
+SEXES = {"he": "he", "his": "he", "she": "she", "her": "she"}
 _BEFORE_PHRASE = ("article", "possessive", "quantifier", "amount", "'s")
 
 
@@ -43,6 +44,11 @@ def is_impersonal(predicate: Words) -> bool:
 
 def may_be_weather(predicate: Words) -> bool:
     return predicate[-1].key in _WEATHER
+
+
+def stands_for_clause(predicate: Words) -> bool:
+    """As in "It is illegal to smoke"."""
+    return len(predicate) > 3 and predicate[0].tag == "be" and predicate[2].key == "to" and "base" in predicate[3].forms
 
 
 def is_thing(noun: str) -> bool:

@@ -11,6 +11,8 @@ from ifdns_dspy.logic.operations import conjoin
 MOODS = word_set("can must should could would might")
 _REFLEXIVES = word_set("himself herself itself themselves themself yourself myself")
 _BEFORE_NOUN = word_set("article quantifier possessive preposition 's")
+# Their numbers are not ordered as amounts are: version 3.11 follows 3.9, and rank 1 is above rank 10.
+_ORDERINGS = word_set("version release edition build firmware run use rank ranking place position priority time date")
 _SIMPLER = 'say one thing in each clause, as in "Members who have a card get a discount."'
 _ADVICE = {
     "pronoun": "name the person or thing that is meant",
@@ -73,8 +75,10 @@ def _spell(frame: Frame, words: Words) -> list[str]:
                 if each.forms and _is_second_verb(words, place):
                     raise Unread(each, _SIMPLER)
                 parts.append("Self" if each.key in _REFLEXIVES else each.spelt)
-            case "name" | "preposition" | "amount" | "'s":
+            case "name" | "preposition" | "amount":
                 parts.append(each.spelt)
+            case "'s" if 0 < place < len(words) - 1:
+                pass
             case "possessive":
                 if each.key not in frame.possessives or place + 1 == len(words) or words[place + 1].tag != "open":
                     raise Unread(each, _ADVICE["pronoun"])
@@ -109,7 +113,8 @@ def _comparison(frame: Frame, verb: str, words: Words, place: int) -> Formula | 
     """None where the number is a label, a date or a time, and so stays in the predicate's name."""
     before, said, after = words[:place], words[place], words[place + 1 :]
     amount = said.amount
-    if amount is None or not _is_quantity(verb, before, amount, after):
+    is_label = not _ORDERINGS.isdisjoint([verb, *(each.key for each in (*frame.owned, *before))])
+    if amount is None or is_label and not amount.unit and not after or not _is_quantity(verb, before, amount, after):
         return None
     if before and before[-1].key in ("for", "of") and (before[-1].key == "of" or not amount.unit):
         before = before[:-1]

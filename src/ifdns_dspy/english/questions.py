@@ -8,6 +8,7 @@ from string import ascii_uppercase
 
 from ifdns_dspy.documents.clause import Clause
 from ifdns_dspy.documents.clauses import split_clauses
+from ifdns_dspy.english.cases import SUPPOSED
 from ifdns_dspy.english.claims import read_claim, read_quantity
 from ifdns_dspy.english.discourse import Discourse
 from ifdns_dspy.english.lexicon import normalize, split_words
@@ -97,8 +98,10 @@ def _read_statements(clauses: list[Clause], discourse: Discourse, known: Vocabul
     for entry in read_text(clauses, discourse, known):
         if entry.is_open:
             problems.append(f'"{entry.sentence}" was not read; {entry.reasons[0]}')
+        elif entry.numbers[0] in suppositions:
+            supposed.append(replace(entry, sentence=SUPPOSED + entry.sentence, numbers=()))
         elif entry.formula is not None:
-            (supposed if entry.numbers[0] in suppositions else given).append(replace(entry, numbers=()))
+            given.append(replace(entry, numbers=()))
     return Query(given=tuple(given), supposed=tuple(supposed), problems=tuple(problems))
 
 
@@ -114,7 +117,7 @@ def _with_claim(query: Query, text: str, discourse: Discourse, known: Vocabulary
     if claim.supposed:
         _check_supposition(claim.supposed, known)
     given = [Entry(claim.member, f"As named in: {text}")] if claim.member else []
-    supposed = [Entry(claim.supposed, f"As supposed in: {text}")] if claim.supposed else []
+    supposed = [Entry(claim.supposed, SUPPOSED + text)] if claim.supposed else []
     return replace(query, claim=claim.formula, given=(*query.given, *given), supposed=(*query.supposed, *supposed))
 
 

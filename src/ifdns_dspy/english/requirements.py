@@ -48,7 +48,7 @@ def _opens_purpose(words: Words, to: int) -> bool:
 
 def _required(words: Words, place: int, goal: Words, scope: Scope) -> Rule:
     found = resolve(subject(words[:place], words[place], scope.is_literal), words[place:], scope)
-    if found.quantifier not in ("", "all", "bare", "a", "you") or len(found.terms) > 1 or not goal:
+    if found.quantifier not in ("", "all", "bare", "a", "you") or found.joiner or not goal:
         raise Unread(words[0], PLAIN_RULE)
     frame = frame_of(found, found.terms[0], scope)
     rest = words[place + 1 :]

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
 
-from ifdns_dspy.english.cases import Case, Part, Said, individuals, properties
+from ifdns_dspy.english.cases import SUPPOSED, Case, Part, Said, individuals, properties
 from ifdns_dspy.english.dictionary import verb_forms
-from ifdns_dspy.english.lexicon import PREPOSITIONS, is_only_a_name, lemma, split_words, word_set
+from ifdns_dspy.english.lexicon import PREPOSITIONS, is_only_a_name, is_plural, lemma, split_words, word_set
 from ifdns_dspy.english.signs import DUTIES, REFERENCES, SPEECH, STATUSES, has_sign, topics
-from ifdns_dspy.logic.formula import And, Formula, Not
+from ifdns_dspy.logic.formula import And, Compare, Formula, Not
 from ifdns_dspy.logic.items import Entry
 from ifdns_dspy.logic.operations import conjuncts, is_literal, negate
 from ifdns_dspy.logic.outcome import Outcome
@@ -41,6 +41,10 @@ class Sidelines:
     def concerns(self) -> Iterator[tuple[Entry, str, Effect]]:
         for line in self.case.lines:
             if line.entry.assumed or line.entry.doubts or line.entry.sentence in self.folded:
+                continue
+            if line.entry.sentence.startswith(SUPPOSED):
+                if line.entry.formula not in self.used:
+                    yield line.entry, "plays no part in the proof, but may undo a fact that does", "blocks"
                 continue
             if not line.is_rule:
                 effect, reason = self._fact(line), "is outside the proof, but may bear on it"
@@ -81,7 +85,15 @@ class Sidelines:
         is_denial = any(isinstance(each, Not) for each in idle)
         is_related = bool(_topics(names) & self.in_proof)
         has_ended = any(map(has_sign, names)) or any(map(_is_change_of_state, names))
-        if has_ended or _topics(names) & self.asked or is_related and is_denial or "without" in words:
+        lacks_what_a_rule_names = is_denial and bool(_topics(names) & _topics(self.case.in_rules))
+        is_second_figure = is_related and any(isinstance(each, Compare) for each in idle)
+        if (
+            has_ended
+            or _topics(names) & self.asked
+            or lacks_what_a_rule_names
+            or is_second_figure
+            or "without" in words
+        ):
             return "blocks"
         openings = {word for name in names for word in split_words(name)[:1]}
         is_past = any(not _PAST.isdisjoint(split_words(name)) or _is_perfect(name) for name in names)
@@ -95,6 +107,8 @@ class Sidelines:
             return "blocks"
         if words and (words[0] in ("he", "she", "i") or is_only_a_name(words[0])):
             return "assumed" if _topics(names) & self.in_proof else None
+        if words[:1] == ["some"] and is_plural(words[-1]) and not _topics(names) & self.asked:
+            return "assumed"  # It only sorts them into kinds.
         is_related = bool(_topics(names) & (self.in_proof | self.known_of_them))
         has_ended = has_sign(" ".join(words)) or any(map(_is_change_of_state, names)) or words[-1:] == ["over"]
         return "blocks" if is_related or has_ended or not lemmas.isdisjoint(REFERENCES | DUTIES) else "assumed"
@@ -145,7 +159,8 @@ class Sidelines:
             return "blocks"
         is_contrary = has_sign(line.entry.sentence) or self._has_other_mood(set(words))
         unmet = conditions - self.proved - self.own_facts
-        may_be_them = bool(_topics(unmet) & _topics(self.own_facts | self.them))
+        is_partly_met = bool(unmet) and bool(conditions & self.own_facts - self.proved)
+        may_be_them = is_partly_met or bool(_topics(unmet) & _topics(self.own_facts | self.them))
         is_related = bool(_topics(line.names - (conditions & self.proved)) & self.asked)
         has_idle_facts = bool(self.own_facts - self.case.in_rules - self.proved)
         is_ban = any(map(has_sign, concluded)) or any(map(_is_change_of_state, concluded))

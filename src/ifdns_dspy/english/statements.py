@@ -33,10 +33,14 @@ class Statement(NamedTuple):
 
 @dataclass(slots=True)
 class Scope:
-    """What a sentence has said so far. `before` are the statements of the sentence before it."""
+    """What a sentence has said so far. `before` are the statements of the sentence before it.
+
+    `people` are those whom the text has lately spoken of, each with the "he" or "she" used of them, if any.
+    """
 
     is_literal: bool
     before: list[Statement] = field(default_factory=list)
+    people: dict[Term, str] = field(default_factory=dict)
     statements: list[Statement] = field(default_factory=list)
     general: Subject | None = None
 
@@ -140,7 +144,7 @@ def read_at(words: Words, place: int, scope: Scope) -> Statement:
     if not agrees(verb, found.is_plural):
         raise Unread(verb, 'use a verb that agrees with its subject, as in "Members get a card."')
     found = resolve(found, said, scope)
-    if len(found.terms) > 1:
+    if found.joiner:
         return Statement(found, _of_each(found, said, scope), said)
     formula = predicate(said, frame_of(found, found.terms[0], scope))
     return Statement(found, map_atoms(formula, _without_subject) if found.terms[0] is _NOBODY else formula, said)
@@ -200,9 +204,18 @@ def resolve(found: Subject, said: Words, scope: Scope) -> Subject:
     referent = scope.general or _only_subject(earlier)
     if referent is None or not _fits(found.pronoun, referent, said, scope):
         raise Unread(pronoun, _NAME_IT)
+    if not scope.is_literal and not scope.statements and (other := _other_person(found.pronoun, referent, scope)):
+        raise Unread(pronoun, f'it may mean "{other}"; {_NAME_IT}')
     if not (scope.is_literal and scope.statements) and (rival := _rival(found, referent, earlier, said, scope)):
         raise Unread(pronoun, f'it may mean "{rival.text}"; {_NAME_IT}')
     return found._replace(terms=referent.terms, joiner=referent.joiner)
+
+
+def _other_person(pronoun: str, referent: Subject, scope: Scope) -> Term | None:
+    """A name does not show its bearer's sex, so "she" may mean anyone near by who has not been called "he"."""
+    sex = pronouns.SEXES.get(pronoun)
+    others = [person for person, called in scope.people.items() if called in ("", sex) and person not in referent.terms]
+    return others[-1] if sex and others else None
 
 
 def _names_again(found: Subject, general: Subject) -> bool:
@@ -221,6 +234,8 @@ def _only_subject(earlier: list[Statement]) -> Subject | None:
 
 def _fits(pronoun: str, referent: Subject, said: Words, scope: Scope) -> bool:
     opening = referent.words[0].key
+    if pronoun == "it" and pronouns.stands_for_clause(said):
+        return False
     if pronoun == "it" and pronouns.may_be_weather(said) and not opening.endswith("thing") and not scope.is_literal:
         return False
     if referent.quantifier:
@@ -230,12 +245,16 @@ def _fits(pronoun: str, referent: Subject, said: Words, scope: Scope) -> bool:
         return pronoun in ("they", "their") and referent.quantifier != "you" or not referent.is_plural
     if referent.terms == (Const("me"),):
         return False
-    if len(referent.terms) > 1 or pronoun == "both":
+    if referent.joiner or pronoun == "both":
         return pronoun in ("they", "their", "both") and referent.joiner == "and"
     if referent.pronoun:
         return referent.pronoun[0] == pronoun[0] or {referent.pronoun, pronoun} == {"she", "her"}
     if pronoun in ("they", "their"):
         return referent.is_plural or bool(scope.statements) and scope.is_literal
+    if pronoun in pronouns.SEXES and not scope.is_literal:
+        is_someone = opening != "the" or pronouns.is_being(referent.words[-1].key)
+        if not is_someone or scope.people.get(referent.terms[0], "") not in ("", pronouns.SEXES[pronoun]):
+            return False
     is_thing = opening == "the" or has_tag(referent.words, "amount")
     return not referent.is_plural and (pronoun not in ("it", "its") or is_thing or scope.is_literal)
 

@@ -13,6 +13,7 @@ from ifdns_dspy.english.coordination import has_tag, split
 from ifdns_dspy.english.dictionary import word_classes
 from ifdns_dspy.english.lexicon import word_set
 from ifdns_dspy.english.predicates import description, predicate, qualifier
+from ifdns_dspy.english.pronouns import is_being
 from ifdns_dspy.english.properties import Frame
 from ifdns_dspy.english.tokens import UNMARKED_PLURALS, Unread, Word, Words, camel, keys, word
 from ifdns_dspy.logic.formula import TRUE, Const, Formula, Term, Var
@@ -192,6 +193,9 @@ def _kinds(words: Words, verb: Word, is_literal: bool) -> tuple[str, Formula, bo
     for each in noun:
         if each.key in _RELATIVE_MODIFIERS:
             raise Unread(each, 'say which are meant, as in "Members who are not students pay the fee."')
+    size = rest[0].amount if len(rest) == 1 else None
+    if size and not size.unit and not size.dimension and not is_being(noun[-1].key):
+        raise Unread(rest[0], 'say what is counted, as in "over 10 years old" or "with more than 10 members"')
     is_plural = _is_plural(noun, verb)
     frame = Frame(X, is_plural, is_literal, _GENERAL_POSSESSIVES)
     return joiner, disjoin([description(part, frame) for part in parts]), is_plural

@@ -67,7 +67,7 @@ class TaughtWordings:
 
 
 def _tokens(sentence: str) -> tuple[str, ...]:
-    return tuple(_PERSONAL.get(token.lower(), token) for token in _TOKEN.findall(normalize(sentence)))
+    return tuple(_PERSONAL.get(token.lower()) or token for token in _TOKEN.findall(normalize(sentence)))
 
 
 def _wording(sentence: str, text: str) -> _Wording | None:
