@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic import Atom, Formula, Implies, Not, Var, conjoin, conjuncts, negate, substitute
 from ifdns_dspy.logic.items import Entry
+from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.logic.operations import for_all, strip_universals, variables
 
 
@@ -23,13 +24,17 @@ def sufficiency(name: str, clauses: Sequence[int], rules: Sequence[Entry]) -> Fo
         if rule.formula is None or set(clauses).isdisjoint(rule.numbers):
             continue
         for atom, required in filter(None, (_requirement(name, part) for part in conjuncts(rule.formula))):
-            if any(rule.label in other.overrides for other in rules):
-                raise InputError("enough takes no requirement that is overridden; fold the exception into it")
+            if any(rule.label in other.overrides and not _mentions(other, name) for other in rules):
+                raise InputError("enough takes no requirement that an exception lifts; fold the exception into it")
             head = head or atom
             conditions.append(_about(head, atom, required))
     if head is None:
         raise InputError(f"no formula that cites those clauses is a requirement {name} → … or a bar … → ¬{name}")
     return for_all(variables(head), Implies(conjoin(dict.fromkeys(conditions)), head))
+
+
+def _mentions(rule: Entry, name: str) -> bool:
+    return any(each.text == name for each in names_in(filter(None, [rule.formula])))
 
 
 def _requirement(name: str, rule: Formula) -> tuple[Atom, Formula] | None:

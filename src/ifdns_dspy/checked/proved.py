@@ -22,9 +22,11 @@ class Standing(NamedTuple):
 
 def judge(translation: Translation, claim: Formula, given: Sequence[Entry], outcome: Outcome, assume: bool) -> Standing:
     """Whether the solver's `outcome` on the formulas is also a proof about the text that they came from."""
+    if translation.objections:
+        return Standing("none", [], list(translation.objections), [])
     lines = [*translation.theory.lines, *given]
     assumptions = [_stated(lines[index], translation) for index in outcome.assumptions]
-    objections, notes = list(translation.objections), []
+    objections, notes = [], []
     if outcome.verdict == "unknown" or outcome.by_failure:
         objections += translation.strange_words
     else:
