@@ -8,22 +8,32 @@ from itertools import pairwise
 from ifdns_dspy.english.lexicon import MODALS, PREPOSITIONS, split_words
 from ifdns_dspy.logic import (
     And,
+    Arith,
     Atom,
     Compare,
+    Conditional,
     Const,
+    Date,
+    Each,
+    ExactlyOne,
     Exists,
     ForAll,
     Formula,
     Func,
     Iff,
     Implies,
+    Listing,
+    Member,
     Not,
     Or,
+    Span,
     Term,
     Var,
     Xor,
 )
 from ifdns_dspy.logic.facts import NEGATED, Witness
+from ifdns_dspy.logic.formula import POWER, TRUE, Domain, ranged
+from ifdns_dspy.logic.names import is_built_in
 from ifdns_dspy.logic.operations import strip_universals
 
 Glosses = Mapping[tuple[str, int], tuple[Sequence[str], str]]  # by name and arity: the parameters and the meaning
@@ -36,19 +46,35 @@ _RELATIONS = {
     ">": "is more than",
     ">=": "is at least",
 }
+_DATE_RELATIONS = {"<": "is before", "<=": "is on or before", ">": "is after", ">=": "is on or after"}
+_SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
+_CALLS = {  # by name and number of arguments
+    ("abs", 1): "the absolute value of {}",
+    ("floor", 1): "{} rounded down",
+    ("ceil", 1): "{} rounded up",
+    ("round", 1): "{} rounded to a whole number",
+    ("round", 2): "{} rounded to {} decimal places",
+    ("min", 2): "the lesser of {} and {}",
+    ("max", 2): "the greater of {} and {}",
+    **{(unit, 2): f"the number of whole {unit} from {{}} to {{}}" for unit in ("days", "weeks", "months", "years")},
+}
+_MONTHS = ("January", "February", "March", "April", "May", "June", "July")
+_MONTHS += ("August", "September", "October", "November", "December")
+_TOTALS = {"sum": "the sum of", "min": "the least of", "max": "the greatest of"}
 _TAKES_NOT = MODALS | {"is", "are", "was", "were", "will", "shall", "does", "did"}
 _THIRD_PERSON = re.compile(r"(?<=ss|ch|sh|zz)es$|(?<=[xo])es$|s$")
 _IRREGULAR_PAST = {"paid", "won", "wrote", "made", "took", "gave", "went", "got", "left", "lost", "met", "sent"}
 
 
-def wording(formula: Formula, text: str = "", glosses: Glosses | None = None) -> str:
-    """`formula` in English, without a full stop. Articles are taken from the source `text`, where it shows them.
+def wording(formula: Formula | Term, text: str = "", glosses: Glosses | None = None) -> str:
+    """`formula`, or a term, in English, without a full stop. Articles are taken from the source `text`, where it shows them.
 
     >>> from ifdns_dspy.logic import parse
     >>> wording(parse("Student(ann) ∧ ¬VisitsGym(ann) → ¬MayVote(ann)"), "Students vote.")
     'If Ann is a student and Ann does not visit gym, then Ann may not vote'
     """
-    return English(text, glosses or {}).sentence(formula)
+    english = English(text, glosses or {})
+    return english.term(formula) if isinstance(formula, Term) else english.sentence(formula)
 
 
 @functools.lru_cache(maxsize=1)  # One text is worded from many times in a row.
@@ -64,7 +90,9 @@ class English:
 
     def sentence(self, formula: Formula) -> str:
         _, body = strip_universals(formula)
-        words = self.clause(body if isinstance(body, Implies | Iff) else formula)
+        is_rule = isinstance(body, Iff) or (isinstance(body, Implies) and not isinstance(body.left, Member))
+        words = self.clause(body if is_rule else formula)
+        words = words.removesuffix(",")
         return words if re.match(r"[b-z]\b", words) else words[:1].upper() + words[1:]
 
     def clause(self, formula: Formula) -> str:
@@ -74,7 +102,17 @@ class English:
             case Not(Atom() as atom):
                 return self.atom(atom, False)
             case Compare(op, left, right):
-                return f"{self.term(left)} {_RELATIONS[op]} {self.term(right)}"
+                relations = _RELATIONS | _DATE_RELATIONS if _is_date(left) or _is_date(right) else _RELATIONS
+                return f"{self.term(left)} {relations[op]} {self.term(right)}"
+            case Member(term, domain) | Not(Member(term, domain)):
+                return f"{self.term(term)} {'is not' if isinstance(formula, Not) else 'is'} {self.one_of(domain)}"
+            case Listing(name, members):
+                listed = _joined([self.term(Const(member)) for member in members], "and")
+                return f"each {_noun(name)} is listed: {listed}" if members else f"there is no {_noun(name)}"
+            case ExactlyOne(parts):
+                return f"exactly one of these holds: {'; '.join(map(self.part, parts))}"
+            case Implies(left, And(())):
+                return f"there is an exception if {self.clause(left)}"
             case Not(Compare("=" | "!=" as op, left, right)):
                 return f"{self.term(left)} {_RELATIONS[NEGATED[op]]} {self.term(right)}"
             case Not(Compare(op, left, right)):
@@ -91,17 +129,33 @@ class English:
                 return f"if {self.clause(left)}, then {self.clause(right)}"
             case Iff(left, right):
                 return f"{self.part(left)} exactly when {self.clause(right)}"
-            case ForAll(var, body) | Exists(var, body):
-                return f"for {'every' if isinstance(formula, ForAll) else 'some'} {var}, {self.clause(body)}"
+            case ForAll(var) | Exists(var):
+                domain, body = ranged(formula)
+                quantifier = "every" if isinstance(formula, ForAll) else "some"
+                return f"for {quantifier} {self.ranging(var, domain)}, {self.clause(body)}"
+
+    def one_of(self, domain: Domain) -> str:
+        if isinstance(domain, str):
+            return f"{'an' if _noun(domain)[0] in 'aeio' else 'a'} {_noun(domain)}"
+        return _joined(list(map(self.term, domain)), "or") or "any of none"
+
+    def ranging(self, var: str, domain: Domain | None) -> str:
+        if domain is None:
+            return var
+        if isinstance(domain, str):
+            return f"{_noun(domain)} {var}"
+        return f"{var} among {_joined(list(map(self.term, domain)), 'and') or 'none'}"
 
     def part(self, formula: Formula) -> str:
         """A clause inside another, in brackets if its extent would be unclear."""
         core = formula.body if isinstance(formula, Not) else formula
-        return self.clause(formula) if isinstance(core, Atom | Compare) else f"({self.clause(formula)})"
+        return self.clause(formula) if isinstance(core, Atom | Compare | Member) else f"({self.clause(formula)})"
 
     def atom(self, atom: Atom, positive: bool) -> str:
         if glossed := self.glossed(atom):
             return glossed if positive else _denied(glossed)
+        if is_built_in(atom) or (atom.name == "distinct" and len(atom.args) > 1):
+            return f"{self.listed(atom.args)} {'all differ' if positive else 'do not all differ'}"
         words = split_words(atom.name)
         if not atom.args or not words or len(atom.name) <= 2 and atom.name.isascii():
             plain = " ".join(words) if len(words) > 1 and not atom.args and atom.name.isalpha() else str(atom)
@@ -156,6 +210,8 @@ class English:
         match term:
             case Var(name) | Witness(name):
                 return name
+            case Const(name) if glossed := self.glossed(Func(name, ())):
+                return glossed
             case Const(name):
                 words = split_words(name)
                 if words and ("the", words[0]) in self.pairs:
@@ -163,8 +219,55 @@ class English:
                 return " ".join(word[0].upper() + word[1:] for word in name.replace("_", " ").split()) or name
             case Func(name, args):
                 owners = " and ".join(map(self.term, args))
-                return self.glossed(term) or f"the {' '.join(split_words(name)) or name} of {owners}"
+                return self.glossed(term) or self.call(term) or f"the {' '.join(split_words(name)) or name} of {owners}"
+            case Arith(op, left, right):
+                return f"{self.operand(left, POWER[op])} {_SIGNS[op]} {self.operand(right, POWER[op] + 1)}"
+            case Span(amount, unit):
+                return f"{self.operand(amount, POWER['*'])} {unit.removesuffix('s') if str(amount) == '1' else unit}"
+            case Conditional(condition, then, otherwise):
+                return f"({self.term(then)} if {self.clause(condition)}, and otherwise {self.term(otherwise)})"
+            case Date(day):
+                return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
         return str(term)
+
+    def operand(self, term: Term, power: int) -> str:
+        """A term inside a sum, in brackets if its extent would be unclear."""
+        is_loose = POWER[term.op] < power if isinstance(term, Arith) else isinstance(term, Func) and self.call(term)
+        return f"({self.term(term)})" if is_loose else self.term(term)
+
+    def call(self, term: Func) -> str:
+        """The words for a built-in function, or none for another."""
+        name, args = term.name.lower(), term.args
+        if not is_built_in(term) and not (name in ("min", "max") and all(isinstance(arg, Func) for arg in args)):
+            return ""
+        if (name, len(args)) in _CALLS and not isinstance(args[0], Each):
+            return _CALLS[name, len(args)].format(*(self.operand(arg, POWER["*"] + 1) for arg in args))
+        match args[0]:
+            case Each(body, ranges, condition) if not isinstance(body, Term):
+                kinds = " and ".join(self.ranging(*each) for each in ranges)
+                tests = [self.part(part) for part in (condition, body) if part != TRUE]
+                return f"the count of each {kinds}" + (f" for which {' and '.join(tests)}" if tests else "")
+        return f"{_TOTALS[name]} {self.listed(args)}" if name in _TOTALS else ""
+
+    def listed(self, args: tuple[Term, ...]) -> str:
+        match args[0]:
+            case Each(body, ranges, condition) if isinstance(body, Term):
+                kinds = " and ".join(self.ranging(*each) for each in ranges)
+                test = "" if condition == TRUE else f" for which {self.clause(condition)}"
+                return f"{self.term(body)}, for each {kinds}{test},"
+        return _joined(list(map(self.term, args)), "and")
+
+
+def _is_date(term: Term) -> bool:
+    return isinstance(term, Date) or (isinstance(term, Arith) and isinstance(term.right, Span))
+
+
+def _noun(type: str) -> str:
+    return " ".join(split_words(type)) or type
+
+
+def _joined(words: list[str], conjunction: str) -> str:
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def _denied(clause: str) -> str:

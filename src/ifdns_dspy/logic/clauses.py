@@ -6,7 +6,22 @@ from typing import NamedTuple
 
 from ifdns_dspy.logic.comparisons import Unsupported
 from ifdns_dspy.logic.facts import Witness
-from ifdns_dspy.logic.formula import And, ExactlyOne, Exists, ForAll, Formula, Iff, Implies, Not, Or, Term, Var, Xor
+from ifdns_dspy.logic.formula import (
+    And,
+    Compare,
+    ExactlyOne,
+    Exists,
+    ForAll,
+    Formula,
+    Iff,
+    Implies,
+    Member,
+    Not,
+    Or,
+    Term,
+    Var,
+    Xor,
+)
 from ifdns_dspy.logic.operations import negate, signed, spelled_out, substitute, variables
 
 MAX_CLAUSES = 4096
@@ -67,6 +82,9 @@ class NormalForm:
                 else:
                     both = And((Or((left, right)), Not(And((left, right)))))
                 return self._convert(both, True, condition, scope)
+            case Member(term, tuple() as others):
+                equations = Or(tuple(Compare("=", term, other) for other in others))
+                return self._convert(equations, positive, condition, scope)
             case ExactlyOne():
                 return self._convert(spelled_out(formula), positive, condition, scope)
             case ForAll(var, body) | Exists(var, body):

@@ -24,7 +24,7 @@ def names_in(formulas: Iterable[Formula | Term]) -> list[Name]:
     pending: list = list(formulas)[::-1]
     while pending:
         node = pending.pop()
-        if isinstance(node, Atom | Func) and not _is_built_in(node):
+        if isinstance(node, Atom | Func) and not is_built_in(node):
             found[Name("predicate" if isinstance(node, Atom) else "function", node.name, len(node.args))] = None
         elif isinstance(node, Const):
             found[Name("constant", node.name)] = None
@@ -34,7 +34,8 @@ def names_in(formulas: Iterable[Formula | Term]) -> list[Name]:
     return list(found)
 
 
-def _is_built_in(node: Atom | Func) -> bool:
+def is_built_in(node: Atom | Func) -> bool:
+    """Whether a call is built in, as far as that shows without the types of its arguments."""
     if node.name.lower() not in BUILT_IN or (isinstance(node, Atom) and node.name.lower() != "distinct"):
         return False
-    return not all(isinstance(arg, Const | Var | Func) for arg in node.args)
+    return any(is_built_in(arg) if isinstance(arg, Func) else not isinstance(arg, Const | Var) for arg in node.args)

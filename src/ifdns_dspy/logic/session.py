@@ -14,10 +14,10 @@ _GRACE = 0.3  # seconds for z3 to stop by itself
 
 
 class Session:
-    """One question. It has a z3 context of its own, so neither other threads nor earlier questions affect it."""
+    """One question, in a z3 context that no other thread is using."""
 
-    def __init__(self) -> None:
-        self.context = z3.Context()
+    def __init__(self, context: Any) -> None:
+        self.context = context
         self.solver: Any = z3.SimpleSolver(ctx=self.context)
         self.switches: dict[str, Any] = {}
         self.names: dict[int, str] = {}
@@ -45,27 +45,30 @@ class Session:
 
     def universe(self) -> list[str]:
         """The individuals in the last situation found. `read` knows them as e0, e1 and so on."""
-        return [element.decl().name() for element in self._elements()]
+        return [element.sexpr() for element in self._elements()]
 
     def _elements(self) -> list[Any]:
         return list(self.solver.model().get_universe(z3.DeclareSort("U", self.context)) or ())
 
     def read(self, declarations: str, terms: list[str]) -> list[str]:
-        """The value of each term in the last situation found: true, false, an individual, a fraction or else "?"."""
+        """The value of each term in the last situation found: true, false, an individual, a fraction or a root."""
         model = self.solver.model()
         elements = {f"e{number}": element.decl() for number, element in enumerate(self._elements())}
         script = declarations + "".join(f"(assert (= {term} {term}))" for term in terms)
         equations = z3.parse_smt2_string(script, {"U": z3.DeclareSort("U", self.context)}, elements, self.context)
-        return [_text(model.eval(equation.arg(0), True)) for equation in equations]
+        context, value = self.context.ref(), (z3.Ast * 1)()
+        texts = []
+        for place in range(len(terms)):  # through the C interface, since a Python object for each costs far more
+            equation = z3.Z3_ast_vector_get(context, equations.vector, place)
+            z3.Z3_model_eval(context, model.model, z3.Z3_get_app_arg(context, equation, 0), True, value)
+            z3.Z3_inc_ref(context, value[0])
+            is_number = z3.Z3_is_numeral_ast(context, value[0])
+            texts.append((z3.Z3_get_numeral_string if is_number else z3.Z3_ast_to_string)(context, value[0]))
+            z3.Z3_dec_ref(context, value[0])
+        return texts
 
     def close(self) -> None:
         """Nothing is held but memory."""
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, z3.RatNumRef | z3.IntNumRef):
-        return value.as_string()
-    return "?" if z3.is_arith(value) else value.decl().name()
 
 
 _idle: list[subprocess.Popen] = []
@@ -113,12 +116,12 @@ def _stop_idle() -> None:
 
 
 def _serve() -> None:
-    session = Session()
+    session = None
     for line in sys.stdin:
         method, args, seconds = json.loads(line)
         faulthandler.dump_traceback_later(max(seconds, 0) + _GRACE, exit=True)
         if method == "start":
-            session, reply = Session(), None
+            session, reply = Session(z3.Context()), None
         else:
             reply = getattr(session, method)(*args)
         faulthandler.cancel_dump_traceback_later()

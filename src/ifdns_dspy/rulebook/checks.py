@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 from ifdns_dspy.english.names import alike_pairs
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic import Formula, Theory, disjoin
 from ifdns_dspy.logic.backward import clauses_of, subject
+from ifdns_dspy.logic.facts import value_term
 from ifdns_dspy.logic.formula import TRUE
+from ifdns_dspy.logic.items import Expectation, Only
 from ifdns_dspy.logic.operations import is_literal
-from ifdns_dspy.rulebook.clashes import Case, clashes, example, try_case
+from ifdns_dspy.rulebook.clashes import Case, clashes, concrete, example, try_case
 
 if TYPE_CHECKING:
+    from ifdns_dspy.checked.ruling import Ruling
     from ifdns_dspy.rulebook.book import Rulebook
 
 _FEW_CASES = 8
@@ -38,7 +42,7 @@ def check(book: "Rulebook") -> list[Finding]:
 
 
 def _about(book: "Rulebook", kind: Kind, premises: tuple[int, ...], message: str) -> Finding:
-    rules = [book.rules[index] for index in premises if index < len(book.rules)]
+    rules = [book.theory.lines[index] for index in premises if index < len(book.theory.lines)]
     return Finding(kind, tuple(rule.line for rule in rules), message, tuple(rule.text for rule in rules))
 
 
@@ -66,16 +70,26 @@ def _never_firing(book: "Rulebook") -> Iterator[tuple[tuple[int, ...], str]]:
         [example([literal.denial for literal in clause if literal.condition]) for clause in clauses_of(premise, closed)]
         for premise in book.theory.premises
     ]
+    lines = book.theory.lines
+    cases = [
+        [] if isinstance(line, Only) else _concrete(book.theory, each) for line, each in zip(lines, cases, strict=True)
+    ]
     for index in _suspects(book.theory, [(index, each[0]) for index, each in enumerate(cases) if each]):
         obstacles: set[int] = set()
         for case in cases[index]:
             outcome = try_case(book.theory, case)
             if not outcome or outcome.verdict != "contradictory" or outcome.by_failure or index in outcome.support:
                 break
-            obstacles.update(other for other in outcome.support if other < len(book.rules))
+            obstacles.update(other for other in outcome.support if other < len(lines))
         else:
             cause = "the others rule out its conditions" if obstacles else "its conditions exclude each other"
-            yield (index, *sorted(obstacles)), f"line {book.rules[index].line} can never fire: {cause}"
+            yield (index, *sorted(obstacles)), f"line {lines[index].line} can never fire: {cause}"
+
+
+def _concrete(theory: Theory, cases: list[Case]) -> list[Case]:
+    """All the ways for `cases` to come about, or none if there are too many to try."""
+    ways = list(islice((way for case in cases for way in concrete(theory, case)), max(len(cases), _FEW_CASES) + 1))
+    return ways if len(ways) <= max(len(cases), _FEW_CASES) else []
 
 
 def _suspects(theory: Theory, cases: list[tuple[int, Case]]) -> list[int]:
@@ -96,7 +110,10 @@ def _redundant(book: "Rulebook", dropped: set[int]) -> Iterator[Finding]:
         {found[0] for clause in each for literal in clause if (found := subject(literal.formula))} for each in clauses
     ]
     uses = Counter(key for keys in subjects for key in keys)
-    for index in reversed(range(len(theory.premises))):
+    overridden = {label for line in theory.lines if not isinstance(line, Only) for label in line.overrides}
+    for index, line in reversed(list(enumerate(theory.lines))):
+        if isinstance(line, Only) or line.overrides or line.label in overridden:
+            continue  # it says more than its formula does
         heads = [[subject(part.formula) for part in clause if not part.condition] for clause in clauses[index]]
         has_own_conclusion = any(each and all(head and uses[head[0]] == 1 for head in each) for each in heads)
         if index in dropped or has_own_conclusion or is_literal(theory.premises[index]):
@@ -105,14 +122,14 @@ def _redundant(book: "Rulebook", dropped: set[int]) -> Iterator[Finding]:
         if support is not None:
             dropped.add(index)
             cause = "it follows from the others" if support else "it says nothing"
-            yield _about(book, "redundant", (index, *support), f"line {book.rules[index].line} is redundant: {cause}")
+            yield _about(book, "redundant", (index, *support), f"line {line.line} is redundant: {cause}")
 
 
 def _follows(theory: Theory, rule: Formula) -> list[int] | None:
     """The premises that give whatever `rule` would, or None."""
     if theory.semantics == "classical":
-        outcome = theory.prove(rule)
-        return list(outcome.support) if outcome.verdict == "true" else None
+        outcome = try_case(theory, [], rule)
+        return list(outcome.support) if outcome and outcome.verdict == "true" and not outcome.assumptions else None
     support: set[int] = set()
     for clause in clauses_of(rule, theory.semantics == "closed-world"):
         parts = example([literal.denial if literal.condition else literal.formula for literal in clause])
@@ -143,15 +160,20 @@ def _failed_expectations(book: "Rulebook") -> Iterator[Finding]:
         except InputError as error:
             yield Finding("expectation", (expected.line,), str(error))
             continue
-        if ruling.verdict != expected.verdict:
-            message = f"expected {expected.claim} to be {expected.verdict}, but it is {ruling.verdict}"
+        if message := _disappointment(expected, ruling):
             evidence = [f"Line {rule.line}: {rule.text}" for rule in ruling.cited] if ruling.proof else []
             yield Finding("expectation", (expected.line,), message, (*evidence, *ruling.explanation, *ruling.notes))
+
+
+def _disappointment(expected: Expectation, ruling: "Ruling") -> str:
+    wanted = expected.verdict if expected.value is None else expected.value
+    found = ruling.verdict if expected.value is None or ruling.value is None else value_term(ruling.value)
+    return "" if found == wanted else f"expected {expected.claim} to be {wanted}, but it is {found}"
 
 
 def _open_lines(book: "Rulebook") -> Iterator[Finding]:
     if not book.entries:
         yield Finding("open", (), "there are no formulas to check", is_fault=False)
-    for entry in book.open_lines.entries:
+    for entry in book.marked:
         message = "; ".join([entry.state, *entry.reasons, *entry.doubts])
         yield Finding("open", (entry.line,), message, (entry.text,), is_fault=False)

@@ -1,15 +1,34 @@
 """Rules that contradict each other for some possible case: the usual unstated exception."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from itertools import combinations, count, islice, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ifdns_dspy.logic import Atom, Const, Formula, FragmentError, Outcome, Term, Theory, Var, substitute
+from ifdns_dspy.logic import (
+    Atom,
+    Const,
+    Formula,
+    FragmentError,
+    Listing,
+    Member,
+    Outcome,
+    Term,
+    Theory,
+    Var,
+    substitute,
+)
 from ifdns_dspy.logic.backward import clauses_of, subject, unify
-from ifdns_dspy.logic.formula import TRUE
-from ifdns_dspy.logic.operations import variables
+from ifdns_dspy.logic.comparisons import MIRRORED
+from ifdns_dspy.logic.facts import NEGATED, bound_entails, value_term
+from ifdns_dspy.logic.formula import TRUE, Compare, Not, Num
+from ifdns_dspy.logic.items import Only
+from ifdns_dspy.logic.operations import negate, variables
+from ifdns_dspy.logic.sorts import symbol
+from ifdns_dspy.logic.typed.nodes import applications
 
 _MOST_CASES = 16  # tried for each pair of rules
 _MOST_CLASHES = 20  # reported for each predicate
@@ -25,6 +44,7 @@ class _Rule(NamedTuple):
     args: tuple[Term, ...]  # of the conclusion
     conditions: Case
     is_written_so: bool  # and not one reading of a choice between conclusions
+    limits: dict[str, list[tuple[str, Any]]]  # what its conditions say of the conclusion's individuals
 
 
 def example(formulas: Sequence[Formula], names: Iterator[Const] | None = None) -> Case:
@@ -36,6 +56,27 @@ def example(formulas: Sequence[Formula], names: Iterator[Const] | None = None) -
 
 def _new_names() -> Iterator[Const]:
     return (Const(f"case{number}") for number in count(1))
+
+
+def concrete(theory: Theory, case: Case) -> Iterator[Case]:
+    """The ways to make `case` fit the types: an invented individual is listed in its type, or gives way to a member."""
+    typed = {fact.term: fact.domain for fact in case if isinstance(fact, Member) and isinstance(fact.domain, str)}
+    for fact in case if theory.signature.is_typed else ():
+        for part in applications(fact):
+            types = [theory.signature.parameter(symbol(part), place) for place in range(len(part.args))]
+            typed |= {arg: type for arg, type in zip(part.args, types, strict=True) if type}
+    invented = {term: type for term, type in typed.items() if _is_invented(term) and type in theory.signature.types}
+    facts = [fact for fact in case if not (isinstance(fact, Member) and fact.term in invented)]
+    finite = {term: members for term, type in invented.items() if (members := theory.members(type))}
+    for type in dict.fromkeys(type for term, type in invented.items() if term not in finite):
+        facts.append(Listing(type, tuple(str(term) for term in invented if invented[term] == type)))
+    for members in product(*(members[:_MOST_CASES] for members in finite.values())):
+        terms = dict(zip(finite, map(value_term, members), strict=True))
+        yield [substitute(fact, terms) for fact in facts] if terms else facts
+
+
+def _is_invented(term: Term) -> bool:
+    return isinstance(term, Const) and bool(re.fullmatch("case[0-9]+", term.name))
 
 
 def try_case(theory: Theory, case: Case, claim: Formula = TRUE) -> Outcome | None:
@@ -52,41 +93,77 @@ def clashes(theory: Theory) -> Iterator[tuple[tuple[int, ...], Case]]:
     Minor(x)` and `age(x) ≥ 18 → Adult(x)` keep the rules for minors apart from those for adults.
     """
     rules = _rules_by_conclusion(theory)
+    contested = {key: rules.get("-" + key[1:], []) for key in rules if key[0] == "+" and "-" + key[1:] in rules}
+    contested |= {key: [] for key in rules if key[0] == "#" and len(rules[key]) > 1}
+    premises = {key: frozenset(rule.premise for rule in rules[key] + opposed) for key, opposed in contested.items()}
+    # A conclusion that is no rule's condition cannot rule a case out, so all those can be left out together.
+    conditions = {
+        found[0][1:] for each in rules.values() for rule in each for found in map(subject, rule.conditions) if found
+    }
+    final = frozenset().union(*(premises[key] for key in contested if key[1:] not in conditions))
+    without = cache(theory.without)
     reported: set[tuple[int, ...]] = set()
-    for key in [key for key in rules if key[0] in "+#"]:
-        opposed = rules.get("-" + key[1:], [])
+    for key, opposed in contested.items():
+        background = partial(without, premises[key] if key[1:] in conditions else final)
         every = product(rules[key], opposed) if key[0] == "+" else combinations(rules[key], 2)
-        pairs = [(one, other) for one, other in every if _may_clash(one, other)]
-        if pairs:
-            background = theory.without({rule.premise for rule in rules[key] + opposed})
-            found = (clash for pair in pairs if (clash := _clash(pair, key, rules, theory, background)))
-            for premises, case in islice(found, _MOST_CLASHES):
-                if premises not in reported:
-                    reported.add(premises)
-                    yield premises, case
+        found = (
+            clash for pair in every if _may_clash(*pair) and (clash := _clash(pair, key, rules, theory, background))
+        )
+        for clashing, case in islice(found, _MOST_CLASHES):
+            if clashing not in reported:
+                reported.add(clashing)
+                yield clashing, case
 
 
 def _may_clash(one: _Rule, other: _Rule) -> bool:
+    """A quick test, which spares a solve for the rows of a table."""
+    for name, bounds in one.limits.items():
+        for op, value in other.limits.get(name, ()):
+            if any(bound_entails(bound, NEGATED[op], value) for bound in bounds):
+                return False
     if one.conclusion == other.conclusion:
         return False
     return one.premise != other.premise or (one.is_written_so and other.is_written_so)
 
 
+def _limits(conditions: Case, args: tuple[Term, ...]) -> dict[Any, list[tuple[str, Any]]]:
+    """The bounds that `conditions` put on each term, and on each atom as 1 or 0, with `args` named by their places."""
+    places: dict[Term, Term] = {arg: Const(f"\n{place}") for place, arg in enumerate(args) if isinstance(arg, Var)}
+    limits = defaultdict(list)
+    for condition in [substitute(condition, places) for condition in conditions]:
+        match condition:
+            case _ if variables(condition):
+                continue
+            case Compare(op, left, Num(value)):
+                limits[str(left)].append((op, value))
+            case Compare(op, Num(value), right):
+                limits[str(right)].append((MIRRORED[op], value))
+            case Atom() | Not(Atom()):
+                limits[str(negate(condition) if isinstance(condition, Not) else condition)].append(
+                    ("=", int(isinstance(condition, Atom)))
+                )
+    return limits
+
+
 def _rules_by_conclusion(theory: Theory) -> dict[str, list[_Rule]]:
     rules = defaultdict(list)
-    for index, premise in enumerate(theory.premises):
+    for index, premise in enumerate(theory.expanded):
+        if isinstance(theory.lines[index], Only):
+            continue
         for clause in clauses_of(premise, theory.semantics == "closed-world")[:_MOST_CLAUSES]:
             heads = [literal for literal in clause if not literal.condition]
             for head in heads:
                 found = subject(head.formula)
                 if found and (len(clause) > 1 or variables(head.atom) or found[0][0] == "#"):
                     conditions = [other.denial for other in clause if other is not head]
-                    rules[found[0]].append(_Rule(index, head.formula, found[1], conditions, len(heads) == 1))
+                    rules[found[0]].append(
+                        _Rule(index, head.formula, found[1], conditions, len(heads) == 1, _limits(conditions, found[1]))
+                    )
     return dict(rules)
 
 
 def _clash(
-    pair: tuple[_Rule, _Rule], key: str, rules: dict[str, list[_Rule]], theory: Theory, background: Theory
+    pair: tuple[_Rule, _Rule], key: str, rules: dict[str, list[_Rule]], theory: Theory, background: Callable[[], Theory]
 ) -> tuple[tuple[int, ...], Case] | None:
     """A case that is possible in the `background` and sets off both rules."""
     names = _new_names()
@@ -98,13 +175,16 @@ def _clash(
     first, second = (_conditions(rule, args, names) for rule in pair)
     if first is None or second is None:
         return None
-    for case in islice(_from_inputs(first + second, rules, names, frozenset([key])), _MOST_CASES):
+    cases = (
+        each for way in _from_inputs(first + second, rules, names, frozenset([key])) for each in concrete(theory, way)
+    )
+    for case in islice(cases, _MOST_CASES):
         case = list(dict.fromkeys(case))
         if any((found := subject(fact)) and found[0][1:] == key[1:] and list(found[1]) == args for fact in case):
             continue
         outcome = try_case(theory, case)
         if outcome and outcome.verdict == "contradictory":
-            possible = try_case(background, case)
+            possible = try_case(background(), case)
             premises = tuple(index for index in outcome.support if index < len(theory.premises))
             if possible and possible.verdict == "true" and len(premises) > (pair[0].premise != pair[1].premise):
                 return premises, case

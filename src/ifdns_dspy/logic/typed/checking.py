@@ -150,7 +150,7 @@ class Checker(Fitting):
             self._equate(typed, member)
         return Member(typed[0], tuple(term for term, _ in members))
 
-    def term(self, node: Term, scope: Scope) -> Typed:
+    def term(self, node: Term, scope: Scope) -> Typed:  # noqa: RET503
         match node:
             case Var(name):
                 return node, scope.get(name, ANYTHING)

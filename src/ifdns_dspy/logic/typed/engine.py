@@ -24,22 +24,28 @@ def answer(case: Case, question: Formula | Term, meter: Meter) -> Answer:
     """`question` is the case's question as it was written."""
     is_classical = case.theory.semantics == "classical"
     clerk = Clerk(case, meter.renewed(meter.work // 5 if is_classical else None))
-    found: Answer = None, Outcome("unknown", [])
+    found = None
     try:
         if not case.aliases:
             clerk.run()
             found = _worked_out(clerk, question)
-            if not is_classical or (found[0] is not None and can_be_completed(clerk)):
+            if found and (not is_classical or can_be_completed(clerk)):
                 return found
     except Conflict as conflict:
         return None, _contradiction(clerk, conflict, meter)
     except OutOfBudget:
         if not is_classical:
             raise
-    return _solved(case, question, meter, found)
+    value, outcome = _solved(case, question, meter, found) if is_classical else (None, Outcome("unknown", []))
+    if outcome.verdict != "unknown":
+        return value, outcome
+    clerk.meter = meter.renewed()
+    needs = _needs(clerk)
+    undefined = tuple(dict.fromkeys(instance_of(term, env) for term, env in clerk.undefined))
+    return None, replace(outcome, needs=needs, undefined=undefined)
 
 
-def _worked_out(clerk: Clerk, question: Formula | Term) -> Answer:
+def _worked_out(clerk: Clerk, question: Formula | Term) -> Answer | None:
     checked: Any = clerk.case.question
     clerk.used = []
     value = clerk.value(checked, {})
@@ -47,10 +53,11 @@ def _worked_out(clerk: Clerk, question: Formula | Term) -> Answer:
         verdict, goal = _goal(question, value)
         proof = Receipt(clerk).proof(goal, clerk.used[:], checked if isinstance(question, Term) else None)
         return value, Outcome.proved(verdict, proof)
-    cells = lacking(clerk, checked)
-    needs = tuple(cell_formula(cell) for cell in cells if is_input(clerk, cell))
-    undefined = tuple(dict.fromkeys(instance_of(term, env) for term, env in clerk.undefined))
-    return None, Outcome("unknown", [], needs=needs, undefined=undefined)
+    return None
+
+
+def _needs(clerk: Clerk) -> tuple[Formula | Term, ...]:
+    return tuple(cell_formula(cell) for cell in lacking(clerk, clerk.case.question) if is_input(clerk, cell))
 
 
 def _goal(question: Formula | Term, value: Any) -> tuple[Verdict, Formula]:
@@ -80,7 +87,7 @@ def _contradiction(clerk: Clerk, conflict: Conflict, meter: Meter) -> Outcome:
     return Outcome("contradictory", [], supports[-1], found.by_failure)
 
 
-def _solved(case: Case, question: Formula | Term, meter: Meter, found: Answer) -> Answer:
+def _solved(case: Case, question: Formula | Term, meter: Meter, found: Answer | None) -> Answer:
     """z3's answer, with the evidence that the clerk has `found` if the two agree."""
     from ifdns_dspy.logic.typed.smt import Smt  # z3 is slow to import, and most questions do without it
 
@@ -92,15 +99,15 @@ def _solved(case: Case, question: Formula | Term, meter: Meter, found: Answer) -
             value = smt.propose()
             core = None if value is None else smt.check(None, False)
             if core is None:
-                return None, replace(found[1], verdict="unknown", proof=[], support=())
+                return None, Outcome("unknown", [])
         else:
             outcome, core = both_sides(smt)
             if outcome.verdict == "unknown":
-                return None, replace(outcome, needs=found[1].needs, undefined=found[1].undefined)
+                return None, outcome
             if outcome.verdict == "contradictory":
                 return None, replace(outcome, support=tuple(smt.with_what_they_use(outcome.support)))
             value = outcome.verdict == "true"
-        if found[0] is not None and found[0] == value:
+        if found and found[0] == value:
             return found
         verdict, goal = _goal(question, value)
         needed = minimize(core, lambda subset: smt.check(subset, verdict == "false"))
@@ -130,5 +137,5 @@ def needs(case: Case, meter: Meter) -> tuple[Formula | Term, ...]:
     clerk = Clerk(case, meter)
     with suppress(Conflict, OutOfBudget):
         clerk.run()
-        return tuple(cell_formula(cell) for cell in lacking(clerk, case.question) if is_input(clerk, cell))
+        return _needs(clerk)
     return ()

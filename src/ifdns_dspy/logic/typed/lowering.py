@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 from ifdns_dspy.logic.facts import Value, Witness, value_term
 from ifdns_dspy.logic.formula import TRUE, Compare, Const, Domain, Formula, Implies, Listing, Term
@@ -108,6 +109,13 @@ class Lowered:
         self.flags = linker.flags
         self.rules = [rule for rules in self.premises.rules.values() for rule in rules]
         self._readings: dict[Hashable, Lowered] = {}
+
+    @cached_property
+    def z3_context(self) -> Any:
+        """Making one takes longer than most questions do. It is never used by two threads at once."""
+        import z3
+
+        return z3.Context()
 
     @cached_property
     def concluded(self) -> set[str]:

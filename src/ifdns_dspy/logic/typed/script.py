@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from ifdns_dspy.logic.facts import HOLDS, plain_number
@@ -32,9 +33,11 @@ from ifdns_dspy.logic.operations import variables
 from ifdns_dspy.logic.signature import ANYTHING
 from ifdns_dspy.logic.sorts import THING
 from ifdns_dspy.logic.typed.arithmetic import FUNCTIONS, combine, shift
+from ifdns_dspy.logic.typed.choices import all_different, combined, compared
+from ifdns_dspy.logic.typed.code import Code, junction, negation
 from ifdns_dspy.logic.typed.evaluation import Env
 from ifdns_dspy.logic.typed.nodes import ONE, Call, Distinct, range_of
-from ifdns_dspy.logic.typed.symbols import Code, NeedsQuantifiers, Symbols, junction, negation
+from ifdns_dspy.logic.typed.symbols import NeedsQuantifiers, Symbols
 
 Sign = bool | None  # whether a formula is asserted, denied, or may be either
 _CALLS = {
@@ -82,6 +85,8 @@ class Script(Symbols):
         are_known = type(left) is not Code and type(right) is not Code
         if are_known and (left == right or not (self.case.aliases and isinstance(left, str))):
             return HOLDS[op](left, right)
+        if not self.case.aliases and (first := self.choice(left)) and (second := self.choice(right)):
+            return compared(HOLDS[op], first, second)
         return Code(f"({'distinct' if op == '!=' else op} {self.code(left)} {self.code(right)})")
 
     def _quantified(self, node: ForAll | Exists, env: Env, sign: Sign) -> Any:
@@ -137,6 +142,9 @@ class Script(Symbols):
         items = self._items(node, env)
         if items is None:
             return self._unlisted(node, env, "Bool")
+        choices = [choice for held, value in items if held is True and (choice := self.choice(value))]
+        if len(choices) == len(items) and not self.case.aliases:
+            return all_different(choices)
         if all(held is True and type(value) is Code for held, value in items) and len(items) > 1:
             return Code(f"(distinct {' '.join(value for _, value in items)})")
         pairs = [(one, other) for place, one in enumerate(items) for other in items[:place]]
@@ -176,6 +184,8 @@ class Script(Symbols):
             return self.unknown("Real")
         if type(left) is not Code and type(right) is not Code:
             return combine(op, left, right)
+        if choice := combined(partial(combine, op), [self.choice(left), self.choice(right)]):
+            return self.chosen(choice)
         if type(right) is Code and (op == "/" or (op == "*" and type(left) is Code)):
             self.is_nonlinear = True
         if op == "/" and type(right) is Code:
@@ -208,6 +218,10 @@ class Script(Symbols):
         if all(held is True and type(value) is not Code for held, value in items):
             result = FUNCTIONS[name](*values)
             return self.unknown("Real") if result is None else result
+        if all(held is True for held, _ in items) and (
+            choice := combined(FUNCTIONS[name], [*map(self.choice, values)])
+        ):
+            return self.chosen(choice)
         if name == "sum":
             return Code(f"(+ 0 {' '.join(self.code(self._choice(held, value, 0)) for held, value in items)})")
         if name in ("min", "max"):
@@ -232,7 +246,10 @@ class Script(Symbols):
         value, type = self.term(node.args[0], env), self.term(node.args[1], env)
         if not self.case.is_finite(type):
             return Code(f"(+ 1 (abs {self._unlisted(node, env, 'Int')}))")
+        places = {member: number for number, member in enumerate(self.members(type), 1)}
+        if choice := combined(places.get, [self.choice(value)]):
+            return self.chosen(choice)
         place = self.unknown("Int")
-        for number, member in enumerate(self.members(type), 1):
+        for member, number in places.items():
             place = self._choice(self._compare("=", value, member), number, place)
         return place

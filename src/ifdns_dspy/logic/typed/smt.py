@@ -15,9 +15,10 @@ from ifdns_dspy.logic.outcome import Situation
 from ifdns_dspy.logic.rules import AUXILIARY
 from ifdns_dspy.logic.session import Isolated, Session
 from ifdns_dspy.logic.sorts import DATE, THING
+from ifdns_dspy.logic.typed.code import junction
 from ifdns_dspy.logic.typed.lowering import Case
 from ifdns_dspy.logic.typed.script import Script
-from ifdns_dspy.logic.typed.symbols import NeedsQuantifiers, junction
+from ifdns_dspy.logic.typed.symbols import NeedsQuantifiers
 
 _MOST_FACTS_READ = 300  # of functions under quantifiers
 _MOST_APPLICATIONS_READ = 2000
@@ -35,7 +36,7 @@ class Smt:
             text = self._write(names_only=True)
         except NeedsQuantifiers:
             text = self._write(names_only=False)
-        self.session: Any = Isolated(meter.seconds) if self.script.is_nonlinear else Session()
+        self.session: Any = Isolated(meter.seconds) if self.script.is_nonlinear else Session(case.theory.z3_context)
         self._call("load", text)
         self.trusted = list(range(case.size))
 
@@ -59,7 +60,7 @@ class Smt:
         assertions += [f"(=> p{index} {script.code(junction(False, each))})" for index, each in parts.items()]
         script.listings_used = self.listings.setdefault(None, set())
         if isinstance(case.question, Term):
-            self.asked = script.code(script.term(case.question, {}))
+            self.asked = script.term(case.question, {})
         else:
             assertions += self._sides(script.code(script.formula(case.question, {}, None)))
         assertions += script.axioms()
@@ -114,18 +115,23 @@ class Smt:
 
     def propose(self) -> Value | None:
         """The value of the asked term in the situation just found. That it has this value becomes the claim."""
+        asked = self.script.code(self.asked)
         names = list(self.script.individuals.items()) if self.case.sort == THING else []
-        text, *elements = self._read([self.asked, *(name for _, name in names)])
+        text, *elements = self._read([asked, *(name for _, name in names)])
         individuals = {element: value for element, (value, _) in reversed(list(zip(elements, names, strict=True)))}
         value = _value(text, self.case.sort == DATE, individuals)
         if value is None or isinstance(value, Witness):
             return None
-        code = self.script.individual(value) if self.case.sort == THING else self.script.code(value)
-        self._call("load", "".join(_asserted(self._sides(f"(= {self.asked} {code})"))))
+        script = self.script
+        if choice := script.choice(self.asked):
+            claim = script.code(choice[value])
+        else:
+            claim = f"(= {self.asked} {script.individual(value) if self.case.sort == THING else script.code(value)})"
+        self._call("load", "".join(_asserted(self._sides(claim))))
         return value
 
     def _read(self, terms: list[str]) -> list[str]:
-        return self._call("read", self.script.declarations(), terms)
+        return self._call("read", self.script.declarations(), [self.script.readable(term) for term in terms])
 
     def situation(self) -> Situation:
         """The situation that the last check found, as far as its first few hundred facts."""
@@ -133,7 +139,8 @@ class Smt:
         facts: list[Fact] = []
         individuals: dict[str, Value] = {}
         elements = list(script.individuals.values())
-        for value, element in zip(script.individuals, self._read(elements), strict=True):
+        texts = dict(zip(elements, self._read(elements), strict=True))
+        for value, element in zip(script.individuals, texts.values(), strict=True):
             if (first := individuals.setdefault(element, value)) != value and not isinstance(value, Witness):
                 facts.append((f"#{value}/0", "=", first))
         for number, element in enumerate(self._call("universe")):
@@ -148,7 +155,8 @@ class Smt:
                     applied[f"({function.name} {' '.join(args)})"] = name, list(args)
         applied = {text: each for text, each in applied.items() if each[0][1] != AUXILIARY}
         terms = list(dict.fromkeys([*applied, *(arg for _, args in applied.values() for arg in args)]))
-        texts = dict(zip(terms, self._read(terms), strict=True))
+        terms = [term for term in terms if term not in texts]
+        texts |= zip(terms, self._read(terms), strict=True)
         order = {name: place for place, name in enumerate(script.functions)}
         for text, (name, args) in sorted(applied.items(), key=lambda each: order[each[1][0]]):
             are_dates = [self.case.sorts.sort((name[1:], place)) == DATE for place in range(len(args))]

@@ -1,7 +1,7 @@
 """The sorts, individuals and functions of an SMT-LIB script."""
 
 import datetime
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -10,46 +10,15 @@ from ifdns_dspy.logic.facts import Value, Witness
 from ifdns_dspy.logic.formula import Atom, Domain, Func
 from ifdns_dspy.logic.signature import ANYTHING, UNBOUNDED, WHOLE
 from ifdns_dspy.logic.sorts import DATE, NUMBER, THING, symbol
+from ifdns_dspy.logic.typed.choices import MOST_VALUES, Choice, at_most_one
+from ifdns_dspy.logic.typed.code import CALENDAR, Code, junction
 from ifdns_dspy.logic.typed.fitting import is_among
 from ifdns_dspy.logic.typed.lowering import Case
 from ifdns_dspy.logic.typed.nodes import key
 
 _SORTS = {THING: "U", NUMBER: "Real", DATE: "Int"}
+_LONGEST_CHOICE = 2000  # in characters; each use repeats its conditions
 _MOST_INSTANCES = 20_000  # in place of quantifiers over individuals
-
-# A date is its ordinal. It splits into eras of 400 years, centuries, four-year cycles, years, months and days, counted
-# from March of the year 0 so that a leap day ends its year. z3 solves such a sum far faster than it divides.
-_PARTS = {"era": None, "century": 3, "cycle": 24, "year": 3, "month": 11, "day": 30}
-_LENGTHS = (31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 31)
-
-
-def _by_month(values: Sequence[int], last: str) -> str:
-    return (
-        "".join(f"(ite (= (month n) {month}) {value} " for month, value in enumerate(values)) + last + ")" * len(values)
-    )
-
-
-_CALENDAR = (
-    "".join(f"(declare-fun {part} (Int) Int)" for part in _PARTS)
-    + f"""
-(define-fun leap ((n Int)) Bool (and (= (year n) 3) (or (< (cycle n) 24) (= (century n) 3))))
-(define-fun last-day ((n Int)) Int (- {_by_month(_LENGTHS, "(ite (leap n) 29 28)")} 1))
-(define-fun is-split ((n Int)) Bool (and (<= (day n) (last-day n))
-  {" ".join(f"(<= 0 ({part} n) {most})" for part, most in _PARTS.items() if most)}
-  (= (+ n 305) (+ (* 146097 (era n)) (* 36524 (century n)) (* 1461 (cycle n)) (* 365 (year n))
-                  {_by_month([sum(_LENGTHS[:month]) for month in range(11)], str(sum(_LENGTHS)))} (day n)))))
-(define-fun all-months ((n Int)) Int (+ (* 4800 (era n)) (* 1200 (century n)) (* 48 (cycle n)) (* 12 (year n)) (month n)))
-(define-fun same-day ((d Int) (e Int)) Int (ite (<= (day d) (last-day e)) (day d) (last-day e)))
-(define-fun is-shifted ((d Int) (j Int) (e Int)) Bool (and (= (all-months e) (+ (all-months d) j)) (= (day e) (same-day d e))))
-(define-fun months ((d Int) (e Int)) Int (- (all-months e) (all-months d) (ite (<= (same-day d e) (day e)) 0 1)))
-"""
-)
-
-
-class Code(str):
-    """SMT-LIB text, as against the name of an individual."""
-
-    __slots__ = ()
 
 
 class NeedsQuantifiers(Exception):
@@ -61,23 +30,6 @@ class Function(NamedTuple):
     domain: list[str]
     range: str
     type: str  # as declared
-
-
-def negation(formula: Any) -> Any:
-    return Code(f"(not {formula})") if type(formula) is Code else not formula
-
-
-def junction(decisive: bool, parts: Iterable[Any]) -> Any:
-    """The ∨ of `parts` if one that is true is `decisive`, and otherwise their ∧."""
-    undecided = []
-    for part in parts:
-        if part is decisive:
-            return decisive
-        if type(part) is Code:
-            undecided.append(part)
-    if len(undecided) > 1:
-        return Code(f"({'or' if decisive else 'and'} {' '.join(undecided)})")
-    return undecided[0] if undecided else not decisive
 
 
 class Symbols:
@@ -98,6 +50,9 @@ class Symbols:
         self._unknowns: dict[Hashable, Code] = {}
         self._declarations: list[str] = []
         self._definitions: dict[str, None] = {}
+        self._choices: dict[str, Choice] = {}
+        self._picked: dict[str, Code] = {}  # the applications that are written as a choice instead
+        self._computed: set[str] = set()  # the keys of the functions that have other applications
         self._instances_left = _MOST_INSTANCES
 
     def spend(self) -> None:
@@ -166,7 +121,36 @@ class Symbols:
             self.generic.add(name)
         else:
             self.applied[text] = name, written
+        if text in self._picked:
+            return self._picked[text]
+        members = self.members(function.type) if self.case.is_finite(function.type) else ()
+        if members and not members[MOST_VALUES:] and not self.case.aliases and Code not in map(type, args):
+            return self._picked.setdefault(text, self._pick(members))
+        self._computed.add(name)
         return Code(text)
+
+    def _pick(self, members: Sequence[Value]) -> Code:
+        number = next(self.numbers)
+        choice = {member: Code(f"b{number}_{place}") for place, member in enumerate(members)}
+        self._declarations += [f"(declare-const {name} Bool)" for name in choice.values()]
+        self._definitions[junction(False, [junction(True, choice.values()), at_most_one([*choice.values()])])] = None
+        return self.chosen(choice)
+
+    def chosen(self, choice: Choice) -> Code:
+        """The term that has each value of `choice` under its condition."""
+        *others, (last, _) = choice.items()
+        text = "".join(f"(ite {self.code(condition)} {self.code(value)} " for value, condition in others)
+        term = Code(text + self.code(last) + ")" * len(others))
+        self._choices[term] = choice
+        return term
+
+    def choice(self, value: Any) -> Choice | None:
+        if type(value) is Code and len(value) > _LONGEST_CHOICE:
+            return None
+        return self._choices.get(value) if type(value) is Code else {value: True}
+
+    def readable(self, application: str) -> str:
+        return self._picked.get(application, application)
 
     def _declare(self, node: Atom | Func) -> Function:
         case, name = self.case, symbol(node)
@@ -201,7 +185,9 @@ class Symbols:
         """That each function keeps to its type, and that names differ unless an equation joins them."""
         axioms: list[Any] = [Code(fact) for fact in self._definitions]
         for text, (name, _) in list(self.applied.items()):
-            if name not in self.generic:
+            if text in self._picked:
+                axioms += [Code(f"(= {text} {self._picked[text]})")] if name in self._computed else []
+            elif name not in self.generic:
                 axioms.append(self._in_range(Code(text), self.functions[name]))
         for name, function in list(self.functions.items()):
             if function.range == "U" and self.has_ranged_over_names and not self.case.is_finite(function.type):
@@ -237,4 +223,4 @@ class Symbols:
             f"(declare-fun {each.name} ({' '.join(each.domain)}) {each.range})" for each in self.functions.values()
         ]
         individuals = [f"(declare-const {name} U)" for name in self.individuals.values()]
-        return "".join([_CALENDAR if self.has_calendar else "", *functions, *individuals, *self._declarations])
+        return "".join([CALENDAR if self.has_calendar else "", *functions, *individuals, *self._declarations])
