@@ -41,6 +41,8 @@ def starts_verb(before: Words, after: Words, form: str) -> bool:
         return not before[-1].is_noun
     if after[1].tag == "preposition":
         return not before[-1].is_plural or verb.is_surely_verb
+    if "ing" in after[1].forms or after[1].is_adverb and not after[1].is_noun:
+        return True
     return form != "base" or verb.is_surely_verb or verb.key == before[0].key or not before[-1].is_noun
 
 
@@ -56,6 +58,8 @@ def starts_state(before: Words, after: Words) -> bool:
     if after[0].key in ("a", "an") and before[0].tag != "article" and before[-2:-1] and before[-2].tag != "article":
         return not has_tag(before, "article") and has_tag(after, "preposition")
     if after[0].tag == "article" and before[0].tag == "article":
+        if has_tag(after, "preposition") and not has_tag(before[1:], "article"):
+            return True  # "A friend of Ann or a cousin of Bob."
         raise Unread(after[0], 'repeat the verb, as in "Ann is a member of the club and is a tenant."')
     if after[0].tag == "preposition":
         return after[0].key not in prepositions or before[0].tag == "preposition"

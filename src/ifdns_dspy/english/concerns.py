@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 
 from ifdns_dspy.english.cases import Case, Said, take_apart
 from ifdns_dspy.english.lexicon import lemma, split_words, word_set
-from ifdns_dspy.english.near_misses import near_misses
+from ifdns_dspy.english.loose_ends import is_loose_end
+from ifdns_dspy.english.near_misses import linked_names, near_misses
 from ifdns_dspy.english.sidelines import Sidelines
 from ifdns_dspy.english.signs import DUTIES, REFERENCES, SPEECH, has_sign, topics
 from ifdns_dspy.errors import InputError
@@ -38,7 +39,10 @@ class Concerns:
         self._items = items
         self._theory = theory
         self._is_literal = literal
-        self._marked = [item for item in items if isinstance(item, Entry) and item.is_marked]
+        marked = [item for item in items if isinstance(item, Entry) and item.is_marked]
+        self._marked = [entry for entry in marked if not is_loose_end(entry)]
+        # The rule semantics derive only what is spelt out, so there an unstated link is no link.
+        self._loose_ends = list(filter(is_loose_end, marked)) if theory.semantics == "classical" else []
 
     @cached_property
     def _lines(self) -> list[Said]:
@@ -49,6 +53,11 @@ class Concerns:
         return {item.name: item.meaning for item in self._items if isinstance(item, Word)}
 
     def about(self, claim: Formula, given: Sequence[Entry], outcome: Outcome) -> list[Concern]:
+        if outcome.verdict == "unknown" and self._loose_ends and not self._marked:
+            linked = linked_names(Case(self._lines, self._theory, claim, given))
+            loose = [entry for entry in self._loose_ends if _bears_on(entry, linked)]
+            if loose or self._is_literal:
+                return [Concern(entry, f"is in doubt: {entry.doubts[0]}", "blocks") for entry in loose]
         if self._is_literal and not self._marked:
             return []
         if outcome.verdict == "timeout" or outcome.verdict == "contradictory" and not outcome.by_failure:
@@ -103,6 +112,10 @@ class Concerns:
                 bool(entry.draft) and self._theory.prove(claim, [*facts, parse(entry.draft)]).verdict != outcome.verdict
             )
         return False
+
+
+def _bears_on(entry: Entry, names: frozenset[str]) -> bool:
+    return not names.isdisjoint([*take_apart(entry).names, *entry.doubts[0].replace(",", "").split()])
 
 
 def _state(entry: Entry, effect: str) -> str:

@@ -22,7 +22,7 @@ def drop_correlatives(words: Words) -> list[Word]:
     for place, each in enumerate(words):
         announces = each.key in partners and not partners[each.key].isdisjoint(said[place + 2 :])
         follows_plural = each.key == "both" and place > 0 and said[place - 1] in ("are", "they")
-        if not announces and not follows_plural:
+        if not announces and not follows_plural or each.key == "both" and said[place - 1] == "not":
             kept.append(each)
         elif each.key != "both" and _announces_verb(words, place):
             second = next(after + 1 for after in range(place, len(said)) if said[after] in partners[each.key])

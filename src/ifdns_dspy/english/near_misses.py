@@ -1,6 +1,8 @@
 """Why a verdict that rests on an absence may not be the text's: a reader of English might see a link that it lacks."""
 
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from ifdns_dspy.english.cases import Case, properties
 from ifdns_dspy.english.lexicon import split_words
@@ -10,16 +12,18 @@ from ifdns_dspy.logic.formula import Atom, Compare, Const, Exists, Func, Not, Or
 from ifdns_dspy.logic.names import Name
 from ifdns_dspy.logic.operations import conjuncts, subformulas
 
+_ABOUT_ANYONE = re.compile(r"(?:if )?(?:(?:any|every|some|no) ?(?:one|body|thing)|those|people)\b", re.I)
+
 
 def near_misses(case: Case) -> Iterator[str]:
-    relevant = _linked_names(case)
+    relevant = linked_names(case)
     yield from _near_names(case, relevant)
     yield from _unused_words(case)
     yield from _loose_numbers(case, relevant)
     yield from _loose_rules(case, relevant)
 
 
-def _linked_names(case: Case) -> frozenset[str]:
+def linked_names(case: Case) -> frozenset[str]:
     """The claim's names, and those that rules and choices link to them."""
     linking = [line.names for line in case.lines if line.is_rule or _has_choice(line.parts[0].conclusion)]
     linked, size = set(case.asked), 0
@@ -35,17 +39,23 @@ def _has_choice(formula: object) -> bool:
     return not isinstance(formula, Atom | Compare | Not)
 
 
+def near_names(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Pairs of which the first has all the second's words, as another tense has, or a compound of a kind."""
+    about = {name: topics(name) or frozenset([""]) for name in sorted(names)}
+    having: dict[str, set[str]] = defaultdict(set)
+    for name, keys in about.items():
+        for key in keys:
+            having[key].add(name)
+    for name, keys in about.items():
+        longer = set.intersection(*(having[key] for key in keys))
+        if len(longer) > 1:
+            yield from ((other, name) for other in sorted(longer) if other != name)
+
+
 def _near_names(case: Case, relevant: frozenset[str]) -> Iterator[str]:
-    """Names of which one has all the other's words, as two tenses have, or a kind and its compound."""
-    names = sorted(frozenset().union(*(line.names for line in case.lines), case.asked))
-    by_topic: dict[str, list[str]] = {}
-    for name in names:
-        for topic in topics(name) or [""]:
-            by_topic.setdefault(topic, []).append(name)
-    for name in sorted(relevant):
-        for other in (other for topic in sorted(topics(name)) or [""] for other in by_topic[topic] if other != name):
-            if topics(name) <= topics(other) or topics(other) <= topics(name):
-                yield f"the verdict might change if {name} and {other} are linked; use one wording, or state the link"
+    for longer, name in near_names(case.asked.union(*(line.names for line in case.lines))):
+        if name in relevant or longer in relevant:
+            yield f"the verdict might change if {name} and {longer} are linked; use one wording, or state the link"
     known = frozenset().union(*(line.individuals for line in case.lines))
     for individual in sorted(known | case.individuals):
         for name in (name for name in sorted(relevant) if topics(individual) & topics(name)):
@@ -102,7 +112,7 @@ def _loose_rules(case: Case, relevant: frozenset[str]) -> Iterator[str]:
     for line in case.lines:
         for part in case.instances(line, case.individuals) if line.names & relevant else ():
             kind, *others = conjuncts(part.condition) or [part.condition]
-            is_kind = isinstance(kind, Atom) and "who" not in split_words(line.entry.sentence)[:2]
+            is_kind = isinstance(kind, Atom) and not _ABOUT_ANYONE.match(line.entry.sentence)
             is_met = is_kind and others and all(case.verdict(each) == "true" for each in others)
             if is_met and case.verdict(kind) == "unknown":
                 yield f"the text may take {kind} for granted; state it"

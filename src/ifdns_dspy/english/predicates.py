@@ -94,6 +94,8 @@ def _join_within(joiner: str, parts: list[Formula], frame: Frame) -> Formula:
     if joiner and frame.is_negated and joiner != "or":
         raise Unread(joiner.removeprefix("x"), _ONE_EACH)
     is_choice = joiner in ("or", "xor") and not frame.is_negated
+    if is_choice and frame.is_literal and frame.marks == ("can",):
+        return join("or", parts)  # At least one is allowed, whether or not each is.
     if frame.has_mood and (is_choice or joiner == "nor" and "can" not in frame.marks):
         raise Unread(joiner.removeprefix("x"), 'say each permission or duty by itself, as in "Members may swim."')
     return join(joiner, parts)

@@ -85,7 +85,7 @@ def _spell(frame: Frame, words: Words) -> list[str]:
                 parts.append("" if words[place + 1].key == "own" else "Own")
             case "quantifier" if each.key == "any" and frame.is_negated and place == 0:
                 pass
-            case "quantifier" if each.key not in ("any", "no") and not (frame.is_negated and each.key == "some"):
+            case "quantifier" if each.key not in (("any", "no", "some", "both") if frame.is_negated else ("any", "no")):
                 parts.append(each.spelt)
             case "have" | "do" if place > 0 and words[place - 1].key == "to":
                 parts.append(each.spelt)

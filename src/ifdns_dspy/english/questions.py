@@ -123,8 +123,9 @@ def _with_claim(query: Query, text: str, discourse: Discourse, known: Vocabulary
 
 def _check_wording(text: str, claim: Formula, discourse: Discourse, known: Vocabulary) -> None:
     for name in names_in([claim]):
-        if discourse.is_literal and name not in known.names and (twin := known.other_tense(name)):
-            raise Unread(name.text, f"the text says {twin.text}; ask in the text's own tense")
+        is_new = name.kind != "constant" and name not in known.names
+        if discourse.is_literal and is_new and (near := known.near(name)):
+            raise Unread(name.text, f"the text says {near}; ask in the text's own words")
         if name.text.startswith("Can") and "may" in split_words(text) and known.is_ability(name):
             raise Unread("may", 'the text says what someone can do, not what they are allowed to; ask with "can"')
 

@@ -81,9 +81,11 @@ def _for_all(noun: Word, words: Words) -> Words:
     is_anyone = singular(noun.key) in ("human", "person", "people")
     if opening in (["a", singular(noun.key)], ["an", singular(noun.key)]) or is_anyone and opening == ["a", "person"]:
         return words
+    if opening[:1] in (["someone"], ["it"]) and (start or opening[0] == "it"):
+        kind = [word("a" if start else "every"), word("person" if is_anyone else singular(noun.key))]
+        return [*words[:start], *kind, *words[start + 1 :]]
     if opening[:1] == ["they"]:
-        kind = word("people") if is_anyone else replace(noun, is_plural=True)
-        return [*words[:start], kind, *words[start + 1 :]]
+        return [*words[:start], word("people") if is_anyone else replace(noun, is_plural=True), *words[start + 1 :]]
     if opening == ["the", noun.key]:
         return [*words[:start], word("a" if start else "every"), *words[start + 1 :]]
     raise Unread("For", PLAIN_RULE)

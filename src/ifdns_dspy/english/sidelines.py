@@ -40,7 +40,7 @@ class Sidelines:
 
     def concerns(self) -> Iterator[tuple[Entry, str, Effect]]:
         for line in self.case.lines:
-            if line.entry.assumed or line.entry.doubts or line.entry.sentence in self.folded:
+            if line.entry.assumed or line.entry.sentence in self.folded:
                 continue
             if line.entry.sentence.startswith(SUPPOSED):
                 if line.entry.formula not in self.used:

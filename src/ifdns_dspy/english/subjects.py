@@ -18,6 +18,7 @@ from ifdns_dspy.english.properties import Frame
 from ifdns_dspy.english.tokens import UNMARKED_PLURALS, Unread, Word, Words, camel, keys, word
 from ifdns_dspy.logic.formula import TRUE, Const, Formula, Term, Var
 from ifdns_dspy.logic.operations import disjoin
+from ifdns_dspy.logic.tokens import LOOKS_LIKE_VARIABLE
 
 X = Var("x")
 Quantifier = Literal["", "all", "bare", "a", "some", "no", "only", "not all", "you"]
@@ -132,6 +133,8 @@ def _individual(words: Words) -> Const:
     if is_definite and not said[-1].is_noun and not said[-1].amount:
         raise Unread(said[-1], _START)
     name = "".join([each.spelt if each.amount else camel(each.key.rstrip(".")) for each in said])
+    if LOOKS_LIKE_VARIABLE.fullmatch(name.lower()):
+        raise Unread(said[0], "give it a longer name")
     return Const(name[0].lower() + name[1:])
 
 

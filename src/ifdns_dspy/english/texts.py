@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ifdns_dspy.documents.clause import Clause
 from ifdns_dspy.english import layout
@@ -10,10 +9,10 @@ from ifdns_dspy.english.discourse import Discourse
 from ifdns_dspy.english.exceptions import Line, apply_to_previous, fold_opposites
 from ifdns_dspy.english.kinds import add_implied_kinds, predicates_in, split_compounds
 from ifdns_dspy.english.lexicon import split_words, stem
+from ifdns_dspy.english.loose_ends import doubt_loose_ends
 from ifdns_dspy.english.tokens import Unread
 from ifdns_dspy.english.vocabulary import Vocabulary
 from ifdns_dspy.logic.items import Entry
-from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.logic.operations import conjoin
 
 
@@ -24,21 +23,7 @@ def read_text(clauses: Sequence[Clause], discourse: Discourse, known: Vocabulary
     fold_opposites(lines, discourse.is_literal)
     add_implied_kinds(lines, known.predicates)
     entries = [_entry(line, known) for line in lines]
-    return _doubt_futures(entries) if discourse.is_literal else entries
-
-
-def _doubt_futures(entries: list[Entry]) -> list[Entry]:
-    """An exercise may say "will win" in one sentence and "wins" in the next, and mean the same."""
-    futures = [entry for entry in entries if entry.formula is not None and "will" in entry.sentence]
-    vocabulary = Vocabulary(entries if futures else [])
-    doubts = {}
-    for entry in futures:
-        for name in names_in([entry.formula] if entry.formula else []):
-            if name.text.startswith("Will") and (twin := vocabulary.other_tense(name)):
-                doubts[entry] = (f"{name.text} may mean the same as {twin.text}",)
-    return (
-        [replace(entry, doubts=doubts[entry]) if entry in doubts else entry for entry in entries] if doubts else entries
-    )
+    return doubt_loose_ends(entries, lines) if discourse.is_literal else entries
 
 
 def _read_lines(clauses: Sequence[Clause], discourse: Discourse) -> list[Line]:

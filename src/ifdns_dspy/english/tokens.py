@@ -51,7 +51,7 @@ _TOKEN = re.compile(
     r"|[^\W_]+(?:-[^\W_]+|'(?!s\b)[^\W_]+)*|'s\b|(?<=s)'|\S"
 )
 _NOR_CLAUSE = re.compile(r", nor (do|does|is|are|can|may) (he|she|it|they) ")
-_INCLUSIVE = re.compile(r",? \(?or both\)?(?=[,.]|$)")
+_INCLUSIVE = re.compile(r",? \(?(?:or (?:possibly )?both|but not necessarily both)\)?(?=[,.]|$)")
 _EXCLUSIVE = re.compile(r"\bor\b((?:(?!\bor\b).){1,200}?),? \(?but not both\)?(?=[,.]|$)")
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ifdns_dspy.english.lexicon import lemma, singular, split_words, word_set
 from ifdns_dspy.english.names import name_key
+from ifdns_dspy.english.near_misses import near_names
 from ifdns_dspy.english.sentences import read_sentence
 from ifdns_dspy.english.statements import Scope
 from ifdns_dspy.english.tokens import Unread, tokenize
@@ -16,7 +17,6 @@ from ifdns_dspy.logic.names import Name, names_in
 from ifdns_dspy.logic.operations import conjoin, is_literal, map_atoms
 
 _TENSE_WORDS = word_set("has had did was been own")
-_AUXILIARIES = word_set("will can must be have")
 
 
 class Vocabulary:
@@ -47,9 +47,10 @@ class Vocabulary:
             return formula
         return map_atoms(formula, self._adopt_atom)
 
-    def other_tense(self, name: Name) -> Name | None:
-        """A known name with the same words in another tense or mood."""
-        return min((each for each in self.names if each != name and _is_twin(each, name)), default=None)
+    def near(self, name: Name) -> str | None:
+        """A known name that has all the words of this one, or only words of it."""
+        pairs = near_names({name.text, *(each.text for each in self.names if each.kind != "constant")})
+        return next((other for pair in pairs if name.text in pair for other in pair if other != name.text), None)
 
     def is_ability(self, name: Name) -> bool:
         """Whether the name stands only in facts that say "can", as "Tom can swim" does."""
@@ -154,12 +155,6 @@ def _names_read(sentence: str) -> set[Name]:
     with suppress(Unread):
         return set(names_in(rule.formula for rule in read_sentence(tokenize(sentence), Scope(is_literal=True)).rules))
     return set()
-
-
-def _is_twin(first: Name, second: Name) -> bool:
-    return [word for word in _root(first) if word not in _AUXILIARIES] == [
-        word for word in _root(second) if word not in _AUXILIARIES
-    ]
 
 
 def _root(name: Name) -> tuple:
