@@ -64,7 +64,7 @@ def crews_direct(context: Any) -> Any:
     solver = z3.Solver(ctx=context)
     solver.add(z3.Sum([z3.If(each, 1, 0) for each in day.values()]) == 4)
     solver.add(day["fay"] != day["gus"], z3.Implies(day["hal"], z3.Not(day["ivy"])))
-    solver.add(z3.Implies(day["jon"], day["ivy"]), day["lou"] == day["fay"])
+    solver.add(z3.Implies(day["jon"], z3.Not(day["hal"])), day["lou"] == day["fay"])
     solver.add([z3.Or(one, other) for one, other in combinations([day["gus"], day["ivy"], day["kim"]], 2)])
     return [solver.check(day[one], day[other]) == z3.sat for one, other in OPTIONS]
 

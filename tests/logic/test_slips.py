@@ -45,6 +45,9 @@ def test_a_chain_of_exclusive_ors_means_exactly_one():
 @every_semantics
 def test_two_values_do_not_merge(semantics):
     assert prove(["plan(ann) = basic", "plan(ann) = gold"], "Anything", semantics).verdict == "contradictory"
+    bare = Theory(["plan = basic → fee = 1", "plan = gold → fee = 2"], semantics)
+    assert bare.prove("plan = basic", ["plan = gold"]).verdict == "false"
+    assert bare.value("fee", ["plan = gold"])[0] == 2
 
 
 @every_semantics
@@ -61,6 +64,7 @@ def test_a_capital_can_still_be_an_individual():
 @every_semantics
 def test_built_in_names_have_their_meaning(semantics):
     assert prove(["fee = max(10, 25)"], "fee = 25 ∧ Distinct(fee, 3, 4)", semantics).verdict == "true"
+    assert Theory(["x = 1", "y = 2"], semantics).value("max(x, y)")[0] == 2
     assert prove(["A", "B", "¬C"], "count(A, B, C) = 2", semantics).verdict == "true"
 
 

@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
 
-from ifdns_dspy.logic import SEMANTICS
+from ifdns_dspy.logic import SEMANTICS, Theory
 from ifdns_dspy.rulebook import Rulebook
 
 SOUND = [
@@ -63,3 +65,48 @@ def test_of_two_equal_rules_only_the_later_is_redundant():
 
 def test_glosses_tell_similar_names_apart():
     assert found(["@word Work(x): x is a book", "@word Works(x): x has a job", "Work(a) ∧ Works(b)"]) == []
+
+
+TYPED = [
+    "@type Bag",
+    "@type Cabin = economy, first",
+    "@input weight(b: Bag) -> number: the weight of b",
+    "@input Full(c: Cabin): c is full",
+    "@only Waits",
+    "∀b in Bag (weight(b) ≤ 20 → fee(b) = 0)",
+    "∀b (weight(b) > 20 → fee(b) = 50)\n  @clause 2",
+    "∀b (weight(b) > 30 → fee(b) = 90)\n  @overrides 2",
+    "∀c in Cabin (Full(c) → Waits(c))",
+    "@expect 90: fee(b1) given weight(b1) = 31",
+]
+
+
+@pytest.mark.parametrize("semantics", SEMANTICS)
+@pytest.mark.parametrize(
+    ("line", "faults"),
+    [
+        ("", []),
+        ("∀b in Bag (Golf(b) → ⊤)\n  @overrides 2", []),
+        ("∀b in Bag (weight(b) < 1 → fee(b) = 5)", [("clash", (6, 13))]),
+        ("∀c in Cabin (Shut(c) → ¬Waits(c))", [("clash", (11, 13))]),
+        ("∀b in Bag (weight(b) < 1 ∧ weight(b) > 2 → Odd(b))", [("never-fires", (13,))]),
+        ("@expect 50: fee(b1) given weight(b1) = 31", [("expectation", (13,))]),
+        ("@expect unknown: fee(b1)", []),
+    ],
+)
+def test_types_and_exceptions_are_taken_into_account(line, faults, semantics):
+    assert found([*TYPED, line], semantics) == faults
+
+
+def test_the_rows_of_a_table_take_a_number_of_solves_in_proportion(monkeypatch):
+    solves = []
+    prove = Theory.prove
+    monkeypatch.setattr(Theory, "prove", lambda *args, **options: solves.append(1) or prove(*args, **options))
+    assert found([f"∀x ({n} ≤ age(x) < {n + 1} → fee(x) = {n})" for n in range(60)]) == []
+    assert len(solves) < 120
+
+
+@pytest.mark.parametrize("name", ["five-boats", "two-crews", "bike-hire"])
+def test_an_example_meets_its_expectations(name):
+    book = Rulebook.load(Path(__file__).resolve().parents[2] / "examples" / f"{name}.logic")
+    assert book.expectations and book.check() == []

@@ -67,7 +67,7 @@ _IRREGULAR_PAST = {"paid", "won", "wrote", "made", "took", "gave", "went", "got"
 
 
 def wording(formula: Formula | Term, text: str = "", glosses: Glosses | None = None) -> str:
-    """`formula`, or a term, in English, without a full stop. Articles are taken from the source `text`, where it shows them.
+    """A formula or a term in English, without a full stop. Articles are taken from the source `text`.
 
     >>> from ifdns_dspy.logic import parse
     >>> wording(parse("Student(ann) ∧ ¬VisitsGym(ann) → ¬MayVote(ann)"), "Students vote.")

@@ -1,6 +1,7 @@
 """Formulas, the paper's logic extension, and verdicts with evidence. Nothing here imports DSPy."""
 
-from ifdns_dspy.logic.extension import Derived, extend
+from typing import TYPE_CHECKING, Any
+
 from ifdns_dspy.logic.formula import (
     And,
     Arith,
@@ -41,6 +42,19 @@ from ifdns_dspy.logic.operations import (
 from ifdns_dspy.logic.outcome import FragmentError, Outcome, Situation, Step, Unmet
 from ifdns_dspy.logic.parser import ParseError, parse, parse_question, parse_term
 from ifdns_dspy.logic.theory import SEMANTICS, Theory, prove
+
+if TYPE_CHECKING:
+    from ifdns_dspy.logic.extension import Derived, extend
+
+
+def __getattr__(name: str) -> Any:
+    """Only the paper's method extends implications, so that part loads on first use."""
+    if name not in ("Derived", "extend"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from ifdns_dspy.logic import extension
+
+    return getattr(extension, name)
+
 
 __all__ = [
     "SEMANTICS",

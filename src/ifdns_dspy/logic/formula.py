@@ -235,7 +235,13 @@ def _show_other(node: _Printable, around: int) -> str:
             return f"({text})" if around else text
         case Each(body, ranges, condition):
             loops = [f"for {var} in {_show_domain(domain)}" for var, domain in ranges]
-            return " ".join([str(body), *loops, *([] if condition == TRUE else [f"if {condition}"])])
+            return " ".join(
+                [
+                    ranges[0][0] if body == TRUE else str(body),
+                    *loops,
+                    *([] if condition == TRUE else [f"if {condition}"]),
+                ]
+            )
         case Listing(name, members):
             names = ", ".join(written_name(member, argument=False) for member in members)
             return f"{_show_domain(name)} = {names if len(members) > 1 else '{' + names + '}'}"

@@ -53,7 +53,7 @@ def _entry(string: str) -> Entry:
 
 def read_given(given: Iterable[Line] | str) -> tuple[list[Formula], list[Line]]:
     """The facts of a case as formulas, and as they were handed in."""
-    sources = [given] if isinstance(given, str) else list(given)
+    sources: list[Line] = [given] if isinstance(given, str) else list(given)
     return [_fact(source) for source in sources], sources
 
 

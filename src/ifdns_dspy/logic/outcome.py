@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic.facts import Fact, fact_formula
@@ -134,6 +134,9 @@ class Outcome:
         if self.verdict == "unknown" and not lines:
             lines.append("No rule concludes the claim or its negation.")
         return lines
+
+
+Answer = tuple[Any, Outcome]  # with the value of a term, if it has one
 
 
 def premises_of(proof: list[Step]) -> tuple[int, ...]:

@@ -1,12 +1,15 @@
 """Theories with no types, totals, dates or exceptions, on the engines that are quickest for them."""
 
 from copy import copy
+from typing import TYPE_CHECKING
 
 from ifdns_dspy.logic.budget import Meter
-from ifdns_dspy.logic.classical import Classical
-from ifdns_dspy.logic.forward import Forward
 from ifdns_dspy.logic.outcome import Outcome
 from ifdns_dspy.logic.statements import Statement, assign_sorts
+
+if TYPE_CHECKING:
+    from ifdns_dspy.logic.classical import Classical
+    from ifdns_dspy.logic.forward import Forward
 
 
 class Plain:
@@ -22,9 +25,14 @@ class Plain:
         rest.engine = self._new_engine(statements)
         return rest
 
-    def _new_engine(self, statements: list[Statement]) -> Classical | Forward:
+    def _new_engine(self, statements: list[Statement]) -> "Classical | Forward":
+        """Each is imported on first use, as a command seldom needs both."""
         if self.semantics == "classical":
+            from ifdns_dspy.logic.classical import Classical
+
             return Classical(statements)
+        from ifdns_dspy.logic.forward import Forward
+
         return Forward(statements, closed=self.semantics == "closed-world")
 
     def prove(self, claim: Statement, given: list[Statement], meter: Meter) -> Outcome:

@@ -14,17 +14,24 @@ _GRACE = 0.3  # seconds for z3 to stop by itself
 
 
 class Session:
-    """One question, in a z3 context that no other thread is using."""
+    """A solver in a z3 context of its own, for one question at a time, each between `open` and `close`."""
 
-    def __init__(self, context: Any) -> None:
-        self.context = context
+    def __init__(self) -> None:
+        self.context = z3.Context()
         self.solver: Any = z3.SimpleSolver(ctx=self.context)
+        self.sorts = {"U": z3.DeclareSort("U", self.context)}
+        self.declarations = ""
         self.switches: dict[str, Any] = {}
         self.names: dict[int, str] = {}
         self.limits = (0, 0)
 
-    def load(self, script: str) -> None:
-        self.solver.from_string(script)
+    def open(self, declarations: str) -> None:
+        self.declarations = declarations
+        self.solver.push()
+
+    def add(self, formulas: list[str]) -> None:
+        script = f"{self.declarations}(assert (and true {' '.join(formulas)}))"
+        self.solver.add(z3.parse_smt2_string(script, self.sorts, {}, self.context)[0])
 
     def check(self, names: list[str], work: int, seconds: float) -> tuple[str, Any]:
         """Switch on the Booleans in `names`. "unsat" comes with those that suffice, and "unknown" with the reason."""
@@ -48,14 +55,14 @@ class Session:
         return [element.sexpr() for element in self._elements()]
 
     def _elements(self) -> list[Any]:
-        return list(self.solver.model().get_universe(z3.DeclareSort("U", self.context)) or ())
+        return list(self.solver.model().get_universe(self.sorts["U"]) or ())
 
     def read(self, declarations: str, terms: list[str]) -> list[str]:
         """The value of each term in the last situation found: true, false, an individual, a fraction or a root."""
         model = self.solver.model()
         elements = {f"e{number}": element.decl() for number, element in enumerate(self._elements())}
         script = declarations + "".join(f"(assert (= {term} {term}))" for term in terms)
-        equations = z3.parse_smt2_string(script, {"U": z3.DeclareSort("U", self.context)}, elements, self.context)
+        equations = z3.parse_smt2_string(script, self.sorts, elements, self.context)
         context, value = self.context.ref(), (z3.Ast * 1)()
         texts = []
         for place in range(len(terms)):  # through the C interface, since a Python object for each costs far more
@@ -68,7 +75,7 @@ class Session:
         return texts
 
     def close(self) -> None:
-        """Nothing is held but memory."""
+        self.solver.pop()
 
 
 _idle: list[subprocess.Popen] = []
@@ -85,7 +92,6 @@ class Isolated:
             command = [sys.executable, "-P", __file__]
             self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True)
         self.seconds = seconds
-        self._call("start")
 
     def __getattr__(self, method: str) -> Any:
         return lambda *args: self._call(method, *args)
@@ -116,14 +122,12 @@ def _stop_idle() -> None:
 
 
 def _serve() -> None:
-    session = None
+    session = Session()
     for line in sys.stdin:
         method, args, seconds = json.loads(line)
         faulthandler.dump_traceback_later(max(seconds, 0) + _GRACE, exit=True)
-        if method == "start":
-            session, reply = Session(z3.Context()), None
-        else:
-            reply = getattr(session, method)(*args)
+        session = Session() if method == "open" else session  # nothing of another theory is left in it
+        reply = getattr(session, method)(*args)
         faulthandler.cancel_dump_traceback_later()
         print(json.dumps(reply), flush=True)
 

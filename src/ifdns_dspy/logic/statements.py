@@ -1,7 +1,6 @@
 """Premises and claims, each prepared once for the engines."""
 
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -19,8 +18,6 @@ from ifdns_dspy.logic.formula import (
     Each,
     Formula,
     Func,
-    Iff,
-    Implies,
     Listing,
     Member,
     Num,
@@ -28,15 +25,14 @@ from ifdns_dspy.logic.formula import (
     Term,
     Var,
 )
-from ifdns_dspy.logic.operations import children, is_literal, negate, subformulas, subterms
+from ifdns_dspy.logic.operations import children, negate
 from ifdns_dspy.logic.outcome import FragmentError
 from ifdns_dspy.logic.rules import Rule, RuleMaker, literal_pattern
 from ifdns_dspy.logic.sorts import NUMBER, THING, Sorts
-from ifdns_dspy.logic.tokens import BUILT_IN, LOOKS_LIKE_VARIABLE
+from ifdns_dspy.logic.tokens import BUILT_IN
 
 CLAIM = -1
 _TYPED = {Date, Span, Conditional, Each, Member, Listing}
-_CAPITAL = re.compile("[A-Z][0-9]{0,2}")
 
 
 class Statement:
@@ -157,52 +153,6 @@ class Statement:
 
 def _is_safe_divisor(term: Term) -> bool:
     return isinstance(term, Num) and term.value != 0
-
-
-def refuse_free_variables(
-    statements: Sequence[Statement], is_known: Callable[[str], bool], capitals: Mapping[str, Statement] | None = None
-) -> None:
-    """`x` is never an individual. `v1` may be one in a plain fact, where a variable would make little sense.
-
-    A capital on both sides of a rule is meant as a variable too: U to Z always, and one of `capitals` unless these
-    statements name it.
-    """
-    for statement in statements:
-        for name in statement.arguments:
-            if isinstance(name, str) and len(name) <= 3 and LOOKS_LIKE_VARIABLE.fullmatch(name.lower()):
-                if name.islower():
-                    is_variable = len(name) == 1 or not is_literal(statement.formula)
-                else:
-                    is_variable = _is_on_both_sides(name, statement.formula)
-                if is_variable and not is_known(name):
-                    raise _free(name, statement)
-    for name, statement in (capitals or {}).items():
-        if not any(Const(name) in subterms(each.formula) for each in statements):
-            raise _free(name, statement)
-
-
-def unexplained_capitals(statements: Sequence[Statement], members: Collection[str]) -> dict[str, Statement]:
-    """Capitals used only as variables would be, like P in `baker(P) → early(P)`, each with its first use."""
-    suspects: dict[str, Statement] = {}
-    individuals = set()
-    for statement in statements:
-        for name in statement.arguments:
-            if isinstance(name, str) and len(name) <= 3 and _CAPITAL.fullmatch(name) and name not in members:
-                if _is_on_both_sides(name, statement.formula):
-                    suspects.setdefault(name, statement)
-                else:
-                    individuals.add(name)
-    return {name: statement for name, statement in suspects.items() if name not in individuals}
-
-
-def _is_on_both_sides(name: str, formula: Formula) -> bool:
-    rules = [part for part in subformulas(formula) if isinstance(part, Implies | Iff)]
-    return any(Const(name) in subterms(rule.left) and Const(name) in subterms(rule.right) for rule in rules)
-
-
-def _free(name: str, statement: Statement) -> FragmentError:
-    advice = f"write ∀{name} (...) around all its uses, or give an individual a longer name"
-    return statement.refusal(f"{name} has no quantifier in {statement.formula}; {advice}", name)
 
 
 def assign_sorts(statements: Sequence[Statement], known: Iterable[str] = ()) -> tuple[set[str], set[str]]:

@@ -1,6 +1,6 @@
 """Premises that are loaded once and asked many times."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -8,18 +8,20 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from ifdns_dspy.errors import InputError
+from ifdns_dspy.logic.assumptions import with_fewest_assumptions
 from ifdns_dspy.logic.budget import Meter, OutOfBudget
 from ifdns_dspy.logic.facts import Value
 from ifdns_dspy.logic.formula import TRUE, Atom, Const, Formula, Func, Term
 from ifdns_dspy.logic.items import Entry, Item, Only, Setting, Type, Word
 from ifdns_dspy.logic.lines import Line, locate, read_given, read_lines
-from ifdns_dspy.logic.needed import minimize
-from ifdns_dspy.logic.outcome import SEMANTICS, FragmentError, Outcome
+from ifdns_dspy.logic.naming import names_with_values, refuse_free_variables, unexplained_capitals
+from ifdns_dspy.logic.operations import children
+from ifdns_dspy.logic.outcome import SEMANTICS, Answer, FragmentError, Outcome
 from ifdns_dspy.logic.parser import as_formula, parse_question, parse_term
 from ifdns_dspy.logic.plain import Plain
 from ifdns_dspy.logic.signature import Signature
-from ifdns_dspy.logic.sorts import NUMBER, Sorts, symbol
-from ifdns_dspy.logic.statements import CLAIM, Statement, refuse_free_variables, unexplained_capitals
+from ifdns_dspy.logic.sorts import NUMBER, THING, Sorts, symbol
+from ifdns_dspy.logic.statements import CLAIM, Statement
 
 if TYPE_CHECKING:
     from ifdns_dspy.logic.typed.lowering import Lowered
@@ -29,7 +31,6 @@ SECONDS = 30.0
 _MOST_KEPT = 8  # theories without some of the assumptions
 
 Lines = Iterable[Line] | str
-Answer = tuple[Any, Outcome]
 
 
 class Theory:
@@ -82,36 +83,52 @@ class Theory:
     def _formula(self, line: Entry | Only) -> Formula:
         return (line.formula if isinstance(line, Entry) else None) or TRUE
 
-    def _load(self, statements: list[Statement], like: Plain | None = None) -> None:
-        """Theories of plain facts and rules go to the engines that are quickest on them, and all others are lowered."""
+    def _load(self, statements: list[Statement], like: "Theory | None" = None) -> None:
+        """Plain facts and rules go to the engines that are quickest on them, and all else is lowered.
+
+        A theory that is `like` another, less some lines, reads its names as that one does.
+        """
         self._statements = statements
-        self._capitals = unexplained_capitals(statements, self.signature.members)
-        has_missing_inputs = self.signature.inputs and self.semantics == "closed-world"
-        has_valued_names = any(f"{name}/0" in self.signature.words for name in self.signature.inputs) and any(
-            statement.comparisons for statement in statements
-        )
-        is_typed = self.signature.is_typed or self._has_exceptions or has_missing_inputs or has_valued_names
+        self._like = like
+        self._capitals = {} if like else unexplained_capitals(statements, self.signature.members)
+        self._valued = like._valued if like else names_with_values(statements)
         self._has_calls = any(statement.calls for statement in statements)
-        self._plain = None
-        if is_typed or not all(each.is_plain for each in statements) or (self._has_calls and self._calls_built_in()):
-            self._lowered  # noqa: B018 - lowering checks the types
+        self._plain: Plain | None = None
+        if like:
+            self._plain = like._plain and like._plain.with_statements(statements)
+            return
+        if self._is_plain():
+            self._plain = Plain(statements, self.semantics)
         else:
-            self._plain = like.with_statements(statements) if like else Plain(statements, self.semantics)
+            self._lowered  # noqa: B018 - lowering checks the types
         refuse_free_variables(statements, self._is_known)
+
+    def _is_plain(self) -> bool:
+        signature, statements = self.signature, self._statements
+        if signature.is_typed or self._has_exceptions or self._valued or not all(each.is_plain for each in statements):
+            return False
+        if signature.inputs and self.semantics == "closed-world":  # where a missing input is not false
+            return False
+        compared = (side for each in statements for compare in each.comparisons for side in children(compare))
+        if signature.inputs and any(isinstance(side, Const) and side.name in signature.inputs for side in compared):
+            return False
+        return not (self._has_calls and self._calls_built_in())
 
     def _calls_built_in(self, more: Sequence[Statement] = ()) -> bool:
         formulas = [statement.formula for statement in [*self._statements, *more]]
         return bool(Sorts(formulas, own=self.signature.names).built_in)
 
-    def _is_known(self, name: str) -> bool:
-        """Whether a name that looks like a variable is a member of a type, or has a value."""
-        return name in self.signature.members or (not self._plain and self._lowered.sorts.has_value(name))
+    def _is_known(self, name: str, statement: Statement) -> bool:
+        """Whether a name that looks like a variable is a member of a type, or a number as in `max(x, y)`."""
+        return name in self.signature.members or (statement.calls and self.is_numeric(name, 0))
 
     @cached_property
     def _lowered(self) -> "Lowered":
         from ifdns_dspy.logic.typed.lowering import Lowered
 
-        return Lowered(self.lines, self.items, self.signature, self.semantics)
+        hints: dict[Hashable, str] = {("valued", f"{name}/0"): THING for name in self._valued}
+        like = self._like and self._like._lowered
+        return Lowered(self.lines, self.items, self.signature, self.semantics, hints, like)
 
     @cached_property
     def premises(self) -> list[Formula]:
@@ -179,33 +196,10 @@ class Theory:
             with self._lock:
                 value, outcome = attempt(() if assume else self._assumed)
                 if assume and self._assumed:
-                    value, outcome = self._with_fewest_assumptions((value, outcome), attempt)
+                    value, outcome = with_fewest_assumptions((value, outcome), self._assumed, attempt)
         except FragmentError as error:
             raise locate(error, [*self.lines, *sources], question) from None
         return value, self._labelled(outcome) if self._has_labels else outcome
-
-    def _with_fewest_assumptions(self, full: Answer, attempt: Callable[[Collection[int]], Answer]) -> Answer:
-        """The same answer on as few assumptions as will do. A proof without any also beats a conflict with some."""
-        verdict = full[1].verdict
-        used = [index for index in self._assumed if index in full[1].support or full[1].by_failure]
-        if not used and verdict != "timeout":
-            return full
-        bare = attempt(self._assumed)
-        is_proved = bare[1].verdict in ("true", "false") and not bare[1].by_failure
-        if (bare[0], bare[1].verdict) == (full[0], verdict) or (is_proved and verdict in ("contradictory", "timeout")):
-            return bare
-        answers = [full]
-
-        def suffices(kept: list[int]) -> list[int] | None:
-            value, outcome = attempt(set(self._assumed) - set(kept)) if kept else bare
-            if (value, outcome.verdict) != (full[0], verdict):
-                return None
-            answers.append((value, outcome))
-            return kept
-
-        kept = minimize(used, suffices)
-        value, outcome = answers[-1]
-        return value, replace(outcome, support=tuple(sorted({*outcome.support, *kept})), assumptions=tuple(kept))
 
     def _without_assumptions(self, indexes: Collection[int]) -> "Theory":
         if not indexes:
@@ -302,14 +296,7 @@ class Theory:
         others = [item for item in self.items if not isinstance(item, Only) and not getattr(item, "formula", None)]
         rest = Theory.__new__(Theory)
         rest._set_up([*others, *lines], self.semantics, self.budget, self.seconds)
-        if not self._plain:
-            from ifdns_dspy.logic.typed.lowering import Lowered
-
-            rest._lowered = Lowered(lines, rest.items, rest.signature, self.semantics, like=self._lowered)
-        rest._load(
-            [Statement(TRUE, each.index) if each.index in indexes else each for each in self._statements], self._plain
-        )
-        rest._capitals = {}
+        rest._load([Statement(TRUE, each.index) if each.index in indexes else each for each in self._statements], self)
         return rest
 
 

@@ -14,7 +14,7 @@ from ifdns_dspy.logic.facts import value_term
 from ifdns_dspy.logic.formula import TRUE
 from ifdns_dspy.logic.items import Expectation, Only
 from ifdns_dspy.logic.operations import is_literal
-from ifdns_dspy.rulebook.clashes import Case, clashes, concrete, example, try_case
+from ifdns_dspy.rulebook.clashes import Case, clashes, concrete, example, final_rules, lone_rules, try_case
 
 if TYPE_CHECKING:
     from ifdns_dspy.checked.ruling import Ruling
@@ -74,10 +74,11 @@ def _never_firing(book: "Rulebook") -> Iterator[tuple[tuple[int, ...], str]]:
     cases = [
         [] if isinstance(line, Only) else _concrete(book.theory, each) for line, each in zip(lines, cases, strict=True)
     ]
-    for index in _suspects(book.theory, [(index, each[0]) for index, each in enumerate(cases) if each]):
+    background = book.theory.without(final_rules(book.theory))
+    for index in _suspects(background, [(index, each[0]) for index, each in enumerate(cases) if each]):
         obstacles: set[int] = set()
         for case in cases[index]:
-            outcome = try_case(book.theory, case)
+            outcome = try_case(background, case)
             if not outcome or outcome.verdict != "contradictory" or outcome.by_failure or index in outcome.support:
                 break
             obstacles.update(other for other in outcome.support if other < len(lines))
@@ -110,13 +111,14 @@ def _redundant(book: "Rulebook", dropped: set[int]) -> Iterator[Finding]:
         {found[0] for clause in each for literal in clause if (found := subject(literal.formula))} for each in clauses
     ]
     uses = Counter(key for keys in subjects for key in keys)
+    lone = lone_rules(theory)
     overridden = {label for line in theory.lines if not isinstance(line, Only) for label in line.overrides}
     for index, line in reversed(list(enumerate(theory.lines))):
         if isinstance(line, Only) or line.overrides or line.label in overridden:
             continue  # it says more than its formula does
         heads = [[subject(part.formula) for part in clause if not part.condition] for clause in clauses[index]]
         has_own_conclusion = any(each and all(head and uses[head[0]] == 1 for head in each) for each in heads)
-        if index in dropped or has_own_conclusion or is_literal(theory.premises[index]):
+        if index in dropped or index in lone or has_own_conclusion or is_literal(theory.premises[index]):
             continue
         support = _follows(theory.without({index, *dropped}), theory.premises[index])
         if support is not None:

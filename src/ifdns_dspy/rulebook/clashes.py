@@ -23,9 +23,10 @@ from ifdns_dspy.logic import (
 )
 from ifdns_dspy.logic.backward import clauses_of, subject, unify
 from ifdns_dspy.logic.comparisons import MIRRORED
-from ifdns_dspy.logic.facts import NEGATED, bound_entails, value_term
-from ifdns_dspy.logic.formula import TRUE, Compare, Not, Num
+from ifdns_dspy.logic.facts import NEGATED, bound_entails, plain_number, value_term
+from ifdns_dspy.logic.formula import TRUE, Compare, Func, Not, Num
 from ifdns_dspy.logic.items import Only
+from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.logic.operations import negate, variables
 from ifdns_dspy.logic.sorts import symbol
 from ifdns_dspy.logic.typed.nodes import applications
@@ -95,16 +96,12 @@ def clashes(theory: Theory) -> Iterator[tuple[tuple[int, ...], Case]]:
     rules = _rules_by_conclusion(theory)
     contested = {key: rules.get("-" + key[1:], []) for key in rules if key[0] == "+" and "-" + key[1:] in rules}
     contested |= {key: [] for key in rules if key[0] == "#" and len(rules[key]) > 1}
-    premises = {key: frozenset(rule.premise for rule in rules[key] + opposed) for key, opposed in contested.items()}
-    # A conclusion that is no rule's condition cannot rule a case out, so all those can be left out together.
-    conditions = {
-        found[0][1:] for each in rules.values() for rule in each for found in map(subject, rule.conditions) if found
-    }
-    final = frozenset().union(*(premises[key] for key in contested if key[1:] not in conditions))
+    final = final_rules(theory)
     without = cache(theory.without)
     reported: set[tuple[int, ...]] = set()
     for key, opposed in contested.items():
-        background = partial(without, premises[key] if key[1:] in conditions else final)
+        premises = frozenset(rule.premise for rule in rules[key] + opposed)
+        background = partial(without, final if premises <= final else premises)
         every = product(rules[key], opposed) if key[0] == "+" else combinations(rules[key], 2)
         found = (
             clash for pair in every if _may_clash(*pair) and (clash := _clash(pair, key, rules, theory, background))
@@ -115,13 +112,48 @@ def clashes(theory: Theory) -> Iterator[tuple[tuple[int, ...], Case]]:
                 yield clashing, case
 
 
-def _may_clash(one: _Rule, other: _Rule) -> bool:
-    """A quick test, which spares a solve for the rows of a table."""
+def final_rules(theory: Theory) -> frozenset[int]:
+    """The rules whose conclusions nothing else turns on. They may clash, but they cannot rule a case out."""
+    concluded: dict[int, set[str]] = {}
+    used: set[str] = set()
+    for index, premise in enumerate(theory.expanded):
+        clauses = clauses_of(premise, theory.semantics == "closed-world")
+        heads = [[literal for literal in clause if not literal.condition] for clause in clauses]
+        subjects = [subject(each[0].formula) if len(each) == 1 else None for each in heads]
+        is_rule = bool(clauses) and all(subjects) and all(len(clause) > 1 for clause in clauses)
+        if is_rule:
+            concluded[index] = {found[0][1:].rpartition("/")[0] for found in subjects if found}
+        conditions = [literal.atom for clause in clauses for literal in clause if literal.condition]
+        names = {name.text for name in names_in([premise])}
+        used |= (names - concluded[index]) | {name.text for name in names_in(conditions)} if is_rule else names
+    return frozenset(index for index, names in concluded.items() if names.isdisjoint(used))
+
+
+def lone_rules(theory: Theory) -> set[int]:
+    """The final rules that cover cases which no other rule for that conclusion does, like the rows of a table."""
+    lone = set(final_rules(theory))
+    for rules in _rules_by_conclusion(theory).values():
+        for rule in rules:
+            if any(other.premise != rule.premise and not _are_apart(rule, other) for other in rules):
+                lone.discard(rule.premise)
+    return lone
+
+
+def _are_apart(one: _Rule, other: _Rule) -> bool:
+    """Whether their conditions plainly exclude each other, which spares a solve."""
     for name, bounds in one.limits.items():
         for op, value in other.limits.get(name, ()):
-            if any(bound_entails(bound, NEGATED[op], value) for bound in bounds):
-                return False
-    if one.conclusion == other.conclusion:
+            for bound in bounds:
+                if bound[0] == op == "=":
+                    if bound[1] != value:
+                        return True
+                elif bound_entails(bound, NEGATED[op], value):
+                    return True
+    return False
+
+
+def _may_clash(one: _Rule, other: _Rule) -> bool:
+    if _are_apart(one, other) or one.conclusion == other.conclusion:
         return False
     return one.premise != other.premise or (one.is_written_so and other.is_written_so)
 
@@ -135,9 +167,11 @@ def _limits(conditions: Case, args: tuple[Term, ...]) -> dict[Any, list[tuple[st
             case _ if variables(condition):
                 continue
             case Compare(op, left, Num(value)):
-                limits[str(left)].append((op, value))
+                limits[str(left)].append((op, plain_number(value)))
+            case Compare("=" | "!=" as op, Func() as left, Const(name)):
+                limits[str(left)].append((op, name))
             case Compare(op, Num(value), right):
-                limits[str(right)].append((MIRRORED[op], value))
+                limits[str(right)].append((MIRRORED[op], plain_number(value)))
             case Atom() | Not(Atom()):
                 limits[str(negate(condition) if isinstance(condition, Not) else condition)].append(
                     ("=", int(isinstance(condition, Atom)))

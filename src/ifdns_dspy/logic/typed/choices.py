@@ -52,3 +52,13 @@ def at_most_one(conditions: Sequence[Any]) -> Any:
     if len(conditions) > 2 and all(type(condition) is Code for condition in conditions):
         return Code(f"((_ at-most 1) {' '.join(conditions)})")
     return junction(False, (negation(junction(False, pair)) for pair in combinations(conditions, 2)))
+
+
+def counted(op: str, conditions: Sequence[Code], number: int) -> Any:
+    """That the count of the `conditions` that hold is `op number`."""
+    if op in ("=", "!="):
+        exactly = junction(False, [counted(">=", conditions, number), counted("<=", conditions, number)])
+        return exactly if op == "=" else negation(exactly)
+    most = number if op in ("<=", ">") else number - 1
+    at_most = Code(f"((_ at-most {most}) {' '.join(conditions)})") if 0 <= most < len(conditions) else most >= 0
+    return at_most if op[0] == "<" else negation(at_most)

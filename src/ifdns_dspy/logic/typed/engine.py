@@ -10,14 +10,12 @@ from ifdns_dspy.logic.facts import Value, Witness, value_term
 from ifdns_dspy.logic.formula import Compare, Formula, Term
 from ifdns_dspy.logic.needed import MINIMIZING_WORK, minimize
 from ifdns_dspy.logic.operations import signed
-from ifdns_dspy.logic.outcome import Outcome, Verdict
+from ifdns_dspy.logic.outcome import Answer, Outcome, Verdict
 from ifdns_dspy.logic.steps import entailment
 from ifdns_dspy.logic.typed.clerk import Clerk, Conflict
 from ifdns_dspy.logic.typed.leftovers import can_be_completed, is_input, lacking
 from ifdns_dspy.logic.typed.lowering import Case
 from ifdns_dspy.logic.typed.receipts import Receipt, cell_formula, instance_of
-
-Answer = tuple[Any, Outcome]  # the value of a term, or the truth of a claim, if there is one
 
 
 def answer(case: Case, question: Formula | Term, meter: Meter) -> Answer:

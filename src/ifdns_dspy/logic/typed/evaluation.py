@@ -195,7 +195,7 @@ class Evaluator:
         op, side, value = (op, formula.left, right) if left is None else (MIRRORED[op], formula.right, left)
         for bound, ground in self._bounds_on(side, env):
             for truth, wanted in ((True, op), (False, NEGATED[op])):
-                if bound_entails(bound, wanted, value):
+                if value is not None and bound_entails(bound, wanted, value):
                     self.used += ground
                     del self.blocked[start:]
                     return truth

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from itertools import count
 from typing import Any
 
 from ifdns_dspy.logic.formula import Atom, Compare, Const, Exists, Formula, Member, Not, Term, Var, over
 from ifdns_dspy.logic.items import Entry, Item, Only
 from ifdns_dspy.logic.operations import conjoin, disjoin, map_children, substitute, variables
 from ifdns_dspy.logic.outcome import FragmentError
+from ifdns_dspy.logic.rules import AUXILIARY
 from ifdns_dspy.logic.signature import ANYTHING, UNBOUNDED
 from ifdns_dspy.logic.slips import did_you_mean
 from ifdns_dspy.logic.sorts import THING, symbol
@@ -49,10 +49,10 @@ class Linker:
     def __init__(self, checker: Checker) -> None:
         self.checker = checker
         self.flags: dict[str, Rule] = {}
-        self._numbers = count()
 
     def override(self, winner: Rule, loser: Rule) -> None:
         """The two are about the same individuals: those in what both conclude, or else those with the same variable."""
+        self._flag(loser)
         shared = [
             list(zip(mine.args, theirs.args, strict=True))
             for mine, _ in winner.heads
@@ -99,13 +99,18 @@ class Linker:
             for head, sign in rule.heads
             if key(head) == key(atom) and sign is not False
         ]
-        closing.conditions = [Not(disjoin(dict.fromkeys(ways)))]
+        closing.conditions.append(Not(disjoin(dict.fromkeys(ways))))
         return closing
+
+    def _flag(self, rule: Rule) -> Atom:
+        if rule.flag is None:
+            rule.flag = Atom(f"{AUXILIARY}{len(self.flags)}", tuple(map(Var, rule.names)))
+            self.flags[key(rule.flag)] = rule
+        return rule.flag
 
     def _applies(self, rule: Rule, pairs: Pairs, user: Rule) -> Formula:
         """That `rule` applies in some way that makes `pairs` equal, in terms of the variables of `user`."""
-        flag = rule.raise_flag(next(self._numbers))
-        self.flags[key(flag)] = rule
+        flag = self._flag(rule)
         user.cites.append(rule)
         types = dict(rule.variables)
         pairs = [pair for pair in pairs if {*variables(pair[0])} <= {*types} and {*variables(pair[1])} <= {*user.names}]
@@ -115,7 +120,7 @@ class Linker:
             if isinstance(mine, Var) and mine not in binding:
                 binding[mine] = theirs
                 conditions += self._within(theirs, types[mine.name], user)
-        others = {name: f"{name}_{len(self.flags)}" for name in types if Var(name) not in binding}
+        others = {name: f"{name}_{flag.name.strip()}" for name in types if Var(name) not in binding}
         binding |= {Var(name): Var(other) for name, other in others.items()}
         equations = [Compare("=", theirs, substitute(mine, binding)) for mine, theirs in pairs]
         conditions += [equation for equation in equations if equation.left != equation.right]

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ifdns_dspy.logic.facts import Value, Witness, value_term
 from ifdns_dspy.logic.formula import TRUE, Compare, Const, Domain, Formula, Implies, Listing, Term
@@ -18,6 +18,9 @@ from ifdns_dspy.logic.typed.fitting import Uses, literal_value, not_a_member
 from ifdns_dspy.logic.typed.fragment import unsupported
 from ifdns_dspy.logic.typed.nodes import nodes_in, written
 from ifdns_dspy.logic.typed.rules import Rule, split
+
+if TYPE_CHECKING:
+    from ifdns_dspy.logic.session import Session
 
 _MOST_READINGS = 16  # kept, of a theory whose sorts depend on the case
 _MOST_SPILLED = 1_000_000  # more than any budget reaches
@@ -111,11 +114,11 @@ class Lowered:
         self._readings: dict[Hashable, Lowered] = {}
 
     @cached_property
-    def z3_context(self) -> Any:
-        """Making one takes longer than most questions do. It is never used by two threads at once."""
-        import z3
+    def session(self) -> "Session":
+        """Starting z3 takes longer than most questions do, so they share one start."""
+        from ifdns_dspy.logic.session import Session
 
-        return z3.Context()
+        return Session()
 
     @cached_property
     def concluded(self) -> set[str]:

@@ -89,6 +89,8 @@ class Receipt:
         if rule.closes:
             evidence += [other.premise for other in rule.cites]
             law = "no rule applies" if law == "modus ponens" else law
+        elif law == "modus ponens" and rule.exceptions and not rule.conditions:
+            law = "no exception applies"
         elif law == "modus ponens" and not rule.conditions:
             law = "instantiation" if rule.variables else "simplification"
         evidence.append(rule.premise)

@@ -23,7 +23,6 @@ from ifdns_dspy.logic.formula import (
     over,
 )
 from ifdns_dspy.logic.operations import children, conjoin, conjuncts, substitute
-from ifdns_dspy.logic.rules import AUXILIARY
 from ifdns_dspy.logic.signature import Signature
 from ifdns_dspy.logic.typed.nodes import ZERO, Distinct, applications, key, range_of
 
@@ -47,10 +46,6 @@ class Rule:
         self.cites: list[Rule] = []
         self.flag: Atom | None = None
         self.closes = False
-
-    def raise_flag(self, number: int) -> Atom:
-        self.flag = self.flag or Atom(f"{AUXILIARY}{number}", tuple(map(Var, self.names)))
-        return self.flag
 
     @cached_property
     def guard(self) -> Formula:

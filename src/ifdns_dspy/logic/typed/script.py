@@ -33,7 +33,7 @@ from ifdns_dspy.logic.operations import variables
 from ifdns_dspy.logic.signature import ANYTHING
 from ifdns_dspy.logic.sorts import THING
 from ifdns_dspy.logic.typed.arithmetic import FUNCTIONS, combine, shift
-from ifdns_dspy.logic.typed.choices import all_different, combined, compared
+from ifdns_dspy.logic.typed.choices import all_different, combined, compared, counted
 from ifdns_dspy.logic.typed.code import Code, junction, negation
 from ifdns_dspy.logic.typed.evaluation import Env
 from ifdns_dspy.logic.typed.nodes import ONE, Call, Distinct, range_of
@@ -85,6 +85,8 @@ class Script(Symbols):
         are_known = type(left) is not Code and type(right) is not Code
         if are_known and (left == right or not (self.case.aliases and isinstance(left, str))):
             return HOLDS[op](left, right)
+        if type(left) is Code and left in self.counts and type(right) is int:
+            return counted(op, self.counts[left], right)
         if not self.case.aliases and (first := self.choice(left)) and (second := self.choice(right)):
             return compared(HOLDS[op], first, second)
         return Code(f"({'distinct' if op == '!=' else op} {self.code(left)} {self.code(right)})")
@@ -223,7 +225,10 @@ class Script(Symbols):
         ):
             return self.chosen(choice)
         if name == "sum":
-            return Code(f"(+ 0 {' '.join(self.code(self._choice(held, value, 0)) for held, value in items)})")
+            total = Code(f"(+ 0 {' '.join(self.code(self._choice(held, value, 0)) for held, value in items)})")
+            if all(type(held) is Code and value == 1 for held, value in items):
+                self.counts[total] = [held for held, _ in items]
+            return total
         if name in ("min", "max"):
             return self._extreme("<" if name == "min" else ">", items)
         if name == "round":

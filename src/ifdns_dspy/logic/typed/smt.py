@@ -13,7 +13,7 @@ from ifdns_dspy.logic.facts import Fact, Value, Witness, plain_number
 from ifdns_dspy.logic.formula import Iff, Term
 from ifdns_dspy.logic.outcome import Situation
 from ifdns_dspy.logic.rules import AUXILIARY
-from ifdns_dspy.logic.session import Isolated, Session
+from ifdns_dspy.logic.session import Isolated
 from ifdns_dspy.logic.sorts import DATE, THING
 from ifdns_dspy.logic.typed.code import junction
 from ifdns_dspy.logic.typed.lowering import Case
@@ -33,11 +33,13 @@ class Smt:
         self.case = case
         self.meter = meter
         try:
-            text = self._write(names_only=True)
+            assertions = self._write(names_only=True)
         except NeedsQuantifiers:
-            text = self._write(names_only=False)
-        self.session: Any = Isolated(meter.seconds) if self.script.is_nonlinear else Session(case.theory.z3_context)
-        self._call("load", text)
+            assertions = self._write(names_only=False)
+        self.session: Any = Isolated(meter.seconds) if self.script.is_nonlinear else case.theory.session
+        switches = [*(f"p{index}" for index in range(case.size)), "holds", "fails"]
+        self._call("open", self.script.declarations() + "".join(f"(declare-const {name} Bool)" for name in switches))
+        self._call("add", assertions)
         self.trusted = list(range(case.size))
 
     def __enter__(self) -> Self:
@@ -46,7 +48,7 @@ class Smt:
     def __exit__(self, *_: object) -> None:
         self.session.close()
 
-    def _write(self, names_only: bool) -> str:
+    def _write(self, names_only: bool) -> list[str]:
         case = self.case
         self.script = script = Script(case, self.meter.renewed(), names_only)
         self.listings: dict[int | None, set[int]] = {}  # the premises that list a type, by what uses them
@@ -61,11 +63,10 @@ class Smt:
         script.listings_used = self.listings.setdefault(None, set())
         if isinstance(case.question, Term):
             self.asked = script.term(case.question, {})
+            script.code(self.asked)  # so that an individual in it is declared
         else:
             assertions += self._sides(script.code(script.formula(case.question, {}, None)))
-        assertions += script.axioms()
-        switches = [f"(declare-const {name} Bool)" for name in [*(f"p{index}" for index in parts), "holds", "fails"]]
-        return "".join(["(declare-sort U 0)", script.declarations(), *switches, *_asserted(assertions)])
+        return assertions + script.axioms()
 
     def _sides(self, claim: str) -> list[str]:
         return [f"(=> holds {claim})", f"(=> fails (not {claim}))"]
@@ -127,7 +128,7 @@ class Smt:
             claim = script.code(choice[value])
         else:
             claim = f"(= {self.asked} {script.individual(value) if self.case.sort == THING else script.code(value)})"
-        self._call("load", "".join(_asserted(self._sides(claim))))
+        self._call("add", self._sides(claim))
         return value
 
     def _read(self, terms: list[str]) -> list[str]:
@@ -166,10 +167,6 @@ class Smt:
             if None not in values and texts[text] != "false":
                 facts.append((name, *values))
         return Situation(tuple(dict.fromkeys(facts)))
-
-
-def _asserted(formulas: Iterable[str]) -> list[str]:
-    return [f"(assert {formula})" for formula in formulas]
 
 
 def _value(text: str, is_date: bool, individuals: dict[str, Value]) -> Value | None:

@@ -50,6 +50,7 @@ class Symbols:
         self._unknowns: dict[Hashable, Code] = {}
         self._declarations: list[str] = []
         self._definitions: dict[str, None] = {}
+        self.counts: dict[str, list[Code]] = {}  # the conditions that each count is of
         self._choices: dict[str, Choice] = {}
         self._picked: dict[str, Code] = {}  # the applications that are written as a choice instead
         self._computed: set[str] = set()  # the keys of the functions that have other applications

@@ -1,0 +1,42 @@
+"""The typed forms and receipts in English."""
+
+import pytest
+
+from ifdns_dspy.english.wording import wording
+from ifdns_dspy.evidence.proofs import cite
+from ifdns_dspy.logic import Theory, parse
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("∀b in Bag (Heavy(b))", "For every bag b, b is heavy"),
+        ("plan(ann) not in {basic, gold}", "The plan of Ann is not Basic or Gold"),
+        ("Bag = b1, b2", "Each bag is listed: B1 and B2"),
+        ("count(Heavy(b) for b in Bag) = 2", "The count of each bag b for which b is heavy is 2"),
+        ("sum(fee(b) for b in Bag) > 9", "The sum of the fee of b, for each bag b, is more than 9"),
+        ("distinct(seat(p) for p in Guest)", "The seat of p, for each guest p, all differ"),
+        ("paid(ann) ≤ 2025-03-31 + 1 month", "The paid of Ann is on or before 31 March 2025 + 1 month"),
+        ("fee(ann) = max(5, 2 * (3 + 4))", "The fee of Ann is the greater of 5 and (2 × (3 + 4))"),
+        ("fee(ann) = if Young(ann) then 1 else 2", "The fee of Ann is (1 if Ann is young, and otherwise 2)"),
+        ("Red(a1) ⊕ Tan(a1) ⊕ Wet(a1)", "Exactly one of these holds: A1 is red; A1 is tan; A1 is wet"),
+        ("floor(ann) = 2", "The floor of Ann is 2"),
+    ],
+)
+def test_each_form_has_words(formula, words):
+    assert wording(parse(formula)) == words
+
+
+def test_a_receipt_shows_its_figures_and_which_clause_gave_way():
+    theory = Theory("fee = 10\n@clause 1\nMember → fee = price / 2 + 1\n@clause 2\n@overrides 1")
+    _, outcome = theory.value("fee", ["Member", "price = 9"])
+    glosses = {("fee", 0): ((), "your fee (in £)"), ("price", 0): ((), "the price"), ("Member", 0): ((), "you belong")}
+    steps = cite(outcome, [[(1, "It is 10.")], [(2, "Members pay less.")], [], []], glosses)
+    assert [step.wording for step in steps] == [
+        "You belong.",
+        "The price is 9.",
+        "It is 10.",
+        "Members pay less.",
+        "Clause 1 gives way to clause 2.",
+        "Your fee (in £) is 5.5: 9 ÷ 2 + 1.",
+    ]
