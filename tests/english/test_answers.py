@@ -20,6 +20,8 @@ Guests cannot enter without a pass. Ann is a guest. Ann has no pass. | Can Ann e
 The shop is open unless it is a holiday. It is not a holiday. | Is the shop open? | true
 Except for cooks, all staff dine. Ann is staff. Ann is a cook. | Does Ann dine? | false
 Workers get a bonus. This does not apply to interns. Ann is a worker. | Does Ann get a bonus? | unknown
+Members can vote. | Can Ann vote? | unknown
+Parking is free. | Is parking free? | true
 Cadets cannot drive. | Can a cadet drive? | false
 Adults may vote. | Ann is an adult. Can she vote? | true
 Adults may vote. Ann is an adult. | True or false: Ann may not vote. | false

@@ -67,6 +67,8 @@ The bus leaves only if someone is aboard. | someone
 If a flight is late, passengers get a meal. | passengers
 Ann and Bob weigh 150 kg. | 150
 Ann may be a spy. | may
+Pilots agree to train and have a medical. | have
+Ann is said to be rich and famous. | famous
 Anyone who is never late gets a prize. | never
 """
 

@@ -1,5 +1,7 @@
 """Where one phrase ends and the next begins."""
 
+from itertools import pairwise
+
 from ifdns_dspy.english.coordination import has_tag
 from ifdns_dspy.english.lexicon import GENERIC_NOUNS, word_set
 from ifdns_dspy.english.properties import Frame
@@ -19,6 +21,8 @@ def starts_finite(before: Words, after: Words, frame: Frame) -> bool:
     after = after[1:] if after[0].tag == "adverb" and after[0].key != "not" and after[1:] else after
     if frame.is_plural and before[0].tag in ("modal", "do") and "base" in after[0].forms and after[0].tag != "do":
         return False  # It belongs under the auxiliary.
+    if frame.is_plural and after[0].tag == "have":
+        _check_no_inner_verb(before, after)
     if after[0].tag in AUXILIARIES:
         return agrees(after[0], frame.is_plural)
     if "participle" in after[0].forms and "base" not in after[0].forms:
@@ -33,6 +37,8 @@ def starts_verb(before: Words, after: Words, form: str) -> bool:
     verb = after[0]
     if form not in verb.forms and verb.key not in ("be", "been"):
         return False
+    if form == "base":
+        _check_no_inner_verb(before, after)
     if before[0].key in ("be", "been") and verb.key not in ("be", "been", "have"):
         return form == "base" and len(after) > 1 and not verb.is_adjective and "participle" not in verb.forms
     if len(before) == 1 or not verb.is_noun and not verb.is_adjective or _takes_object(after) or verb.key == "be":
@@ -46,12 +52,25 @@ def starts_verb(before: Words, after: Words, form: str) -> bool:
     return form != "base" or verb.is_surely_verb or verb.key == before[0].key or not before[-1].is_noun
 
 
+def _check_no_inner_verb(before: Words, after: Words) -> None:
+    """In "agree to register and pay" and "let guests swim and dive", the last verb may go with either of two."""
+    for previous, each in pairwise(before):
+        follows_object = (previous.is_plural or previous.tag == "name") and previous is not before[0]
+        if (previous.key == "to" or follows_object) and ("base" in each.forms or each.key == "be"):
+            raise Unread(after[0], "write a sentence for each part, since the words before it may cover one or all")
+
+
 def _takes_object(words: Words) -> bool:
     return len(words) > 1 and (words[1].tag in _DETERMINERS or words[1].tag == "quantifier")
 
 
 def starts_state(before: Words, after: Words) -> bool:
     """Whether what follows a conjunction is another state, and not another object of a preposition."""
+    _check_no_inner_verb(before, after)
+    is_after_quality = len(before) > 1 and before[-2].tag == "preposition" and before[-1].is_adjective
+    is_after_compound = len(before) > 1 and before[-1].is_plural and not has_tag(before, "preposition")
+    if is_after_quality and after[0].is_adjective or is_after_compound and after[0].is_plural:
+        raise Unread(after[0], 'repeat the verb, as in "Ann is a tenant and is a member of the club."')
     prepositions = [each.key for each in before if each.tag == "preposition"]
     if not prepositions and not ("ing" in before[0].forms and len(before) > 1):
         return True

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.logic.formula import TRUE, Const, Exists, Formula, Iff, Implies, Term, Var
+from ifdns_dspy.logic.formula import TRUE, Const, Exists, Formula, Iff, Implies, Not, Term, Var
 from ifdns_dspy.logic.items import Entry
 from ifdns_dspy.logic.names import names_in
-from ifdns_dspy.logic.operations import conjuncts, strip_universals, substitute
+from ifdns_dspy.logic.operations import conjuncts, strip_universals, subformulas, substitute
 from ifdns_dspy.logic.theory import Theory
 
 SUPPOSED = "As supposed in: "  # Opens the sentence of an entry that a what-if supposes.
@@ -74,6 +75,16 @@ class Case:
         self.asked = properties([claim])
         self.individuals = individuals([claim])
         self.in_rules = frozenset().union(*(line.names for line in self.lines if line.is_rule))
+
+    @cached_property
+    def concluded(self) -> frozenset[str]:
+        """The names that something could make true: those in a conclusion, or denied in a condition."""
+        parts = [part for line in self.lines for part in line.parts]
+        denied = [each for part in parts for each in subformulas(part.condition) if isinstance(each, Not)]
+        return properties([*denied, *(part.conclusion for part in parts)])
+
+    def without(self, line: Said) -> Theory:
+        return self.theory.without([index for index, each in enumerate(self.theory.lines) if each is line.entry])
 
     def facts_about(self, names: frozenset[str]) -> list[Said]:
         return [line for line in self.lines if not line.is_rule and line.individuals & names]

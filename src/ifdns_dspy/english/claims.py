@@ -12,7 +12,7 @@ from ifdns_dspy.english.predicates import check_condition
 from ifdns_dspy.english.sentences import read_sentence, split_conditions
 from ifdns_dspy.english.statements import Scope, Statement, read_at, statement, statements
 from ifdns_dspy.english.subjects import X
-from ifdns_dspy.english.tokens import AUXILIARIES, Unread, Words, keys, tokenize
+from ifdns_dspy.english.tokens import AUXILIARIES, Unread, Words, keys, tokenize, word
 from ifdns_dspy.english.vocabulary import Vocabulary
 from ifdns_dspy.logic.formula import TRUE, Atom, Compare, Const, Exists, ForAll, Formula, Func, Implies, Term
 from ifdns_dspy.logic.names import Name
@@ -80,6 +80,8 @@ def _inverted(words: Words, scope: Scope, known: Vocabulary) -> Statement:
     for each in words:
         if each.key in ("not", "or", "xor", "except"):
             raise Unread(each, f"a yes or a no could mean two things here; {_PLAIN_QUESTION}")
+    if len(words) > 2 and words[1].tag == "open" and Name("constant", words[1].key) in known.names:
+        words = [words[0], word(words[1].key.title()), *words[2:]]  # "Is parking free?", after "Parking is free."
     readings, stop = [], None
     for end in range(2, len(words)):
         try:

@@ -11,6 +11,8 @@ from ifdns_dspy.english.tokens import Unread
 from ifdns_dspy.logic.formula import Formula
 from ifdns_dspy.logic.operations import conjoin, conjuncts, is_literal, negate
 
+_MOST_EXCEPTIONS = 20
+
 
 @dataclass(slots=True)
 class Line:
@@ -23,11 +25,14 @@ class Line:
     is_contrast: bool = False
 
 
-def apply_to_previous(reading: Reading, line: Line, previous: Line | None) -> Line | None:
+def apply_to_previous(reading: Reading, line: Line, earlier: list[Line]) -> Line | None:
     """For "This does not apply to interns" and "Interns do not". Gives the line that the sentence keeps, if any."""
+    previous = earlier[-1] if earlier else None
     if previous is None or previous.problem or not previous.rules or not previous.rules[0].is_general:
         raise Unread(line.clauses[0].text.split()[0], "put it straight after the rule that it limits")
     rule = previous.rules[0]
+    if any(other.conditions == rule.conditions for each in earlier[-2:-1] for other in each.rules):
+        raise Unread(line.clauses[0].text.split()[0], 'it may limit either of two rules; use "except" in each')
     if reading.denied is not None:
         previous.rules[0], denial = with_denial(rule, reading.denied)
         line.rules = [denial]
@@ -60,9 +65,14 @@ def fold_opposites(lines: list[Line], is_literal_text: bool) -> None:
             is_apart = any(negate(part) in limited.rules[0].conditions for part in exception.conditions)
             if (is_narrower or is_marked) and not is_apart and not conditions >= set(exception.conditions):
                 _fold(limited, line, exception, clauses)
+            if line.problem:
+                break
 
 
 def _fold(limited: Line, line: Line, exception: Rule, clauses: list[Clause]) -> None:
+    if len(limited.clauses) > _MOST_EXCEPTIONS:
+        line.problem = f"it limits a rule that already has {_MOST_EXCEPTIONS} exceptions; group them under one name"
+        return
     try:
         limited.rules[0] = limited.rules[0].excepting(conjoin(exception.conditions))
     except Unread as unread:

@@ -77,9 +77,6 @@ def _unused_words(case: Case) -> Iterator[str]:
     stated = frozenset().union(*(line.names for line in case.lines))
     for name in sorted(case.asked - stated):
         yield f"the text never says {name}, but may say it in other words; ask in the text's own words"
-    known = frozenset().union(*(line.individuals for line in case.lines))
-    for name in sorted(case.individuals - known):
-        yield f'the text never names "{name}"; state the facts of the case'
     linking = case.in_rules.union(*(line.names for line in case.lines if _has_choice(line.parts[0].conclusion)))
     for line in case.lines:
         is_mentioned = any(topics(name) & topics(line.entry.sentence) for name in case.individuals)

@@ -168,10 +168,12 @@ def states(be: Word, words: Words, frame: Frame) -> Formula:
 
 
 def _is_only_noun(each: Word) -> bool:
-    return not each.is_adjective and "participle" not in each.forms
+    return each.is_noun and not each.is_adjective and "participle" not in each.forms
 
 
 def _state(words: Words, frame: Frame) -> Formula:
+    if len(words) == 1 and words[0].tag == "quantifier":
+        raise Unread(words[0], _WHOLE_VERB)
     if words[0].key == "not" and len(words) > 1 and not frame.is_negated and not frame.has_mood:
         return negate(_state(words[1:], frame._replace(is_negated=True)))
     is_singular_kind = words[0].key in ("a", "an") and len(words) > 1
@@ -202,7 +204,10 @@ def description(words: Words, frame: Frame) -> Formula:
     *modifiers, head = noun
     if noun[0].tag not in ("open", "name") or not (head.is_noun or "base" in head.forms):
         raise Unread(head, 'start with a name, or with a kind such as "members" or "every member"')
-    if head.key in GENERIC_NOUNS and all(each.tag in ("open", "conjunction") for each in modifiers):
+    are_qualities = all(
+        each.tag == "conjunction" or each.tag == "open" and not _is_only_noun(each) for each in modifiers
+    )
+    if head.key in GENERIC_NOUNS and are_qualities:
         parts += [property_of(frame, "", part) for part in _adjectives(modifiers)]
     else:
         parts.insert(0, property_of(frame, "", noun))

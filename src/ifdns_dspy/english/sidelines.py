@@ -8,15 +8,16 @@ from ifdns_dspy.english.cases import SUPPOSED, Case, Part, Said, individuals, pr
 from ifdns_dspy.english.dictionary import verb_forms
 from ifdns_dspy.english.lexicon import PREPOSITIONS, is_only_a_name, is_plural, lemma, split_words, word_set
 from ifdns_dspy.english.signs import DUTIES, REFERENCES, SPEECH, STATUSES, has_sign, topics
-from ifdns_dspy.logic.formula import And, Compare, Formula, Not
+from ifdns_dspy.logic.formula import And, Atom, Compare, Formula, Not
 from ifdns_dspy.logic.items import Entry
 from ifdns_dspy.logic.operations import conjuncts, is_literal, negate
 from ifdns_dspy.logic.outcome import Outcome
 
 Effect = Literal["blocks", "assumed"]
 
+_MOST_RULES = 200
 _EXCEPTION = "looks like an exception to the proof"
-_PERMISSIONS = word_set("can may allowed permitted welcome entitled eligible")
+_PERMISSIONS = word_set("can may allowed permitted welcome entitled eligible access")
 _FURTHER = word_set("also get gets receive receives have has can may eligible entitled")
 _PAST = word_set("did was had been")
 _ABOUT_RULES = word_set("restriction condition exception exclusion limit limitation term rule policy")
@@ -26,6 +27,7 @@ class Sidelines:
     def __init__(self, case: Case, outcome: Outcome, used: set[Formula]) -> None:
         self.case = case
         self.used = used
+        self.examined = 0
         steps = [step.formula for step in outcome.proof if step.premise is None or not _is_list_of_facts(step.formula)]
         self.them = case.individuals | individuals(steps)
         self.proved = properties(steps) | case.asked
@@ -40,6 +42,13 @@ class Sidelines:
 
     def concerns(self) -> Iterator[tuple[Entry, str, Effect]]:
         for line in self.case.lines:
+            if self.examined > _MOST_RULES:
+                yield (
+                    line.entry,
+                    f"comes after {_MOST_RULES} rules that may apply, the most that are examined",
+                    "blocks",
+                )
+                return
             if line.entry.assumed or line.entry.sentence in self.folded:
                 continue
             if line.entry.sentence.startswith(SUPPOSED):
@@ -84,7 +93,7 @@ class Sidelines:
         names = properties(idle)
         is_denial = any(isinstance(each, Not) for each in idle)
         is_related = bool(_topics(names) & self.in_proof)
-        has_ended = any(map(has_sign, names)) or any(map(_is_change_of_state, names))
+        has_ended = any(map(has_sign, names)) or any(map(_is_change_of_state, names)) or "left" in words
         lacks_what_a_rule_names = is_denial and bool(_topics(names) & _topics(self.case.in_rules))
         is_second_figure = is_related and any(isinstance(each, Compare) for each in idle)
         if (
@@ -97,7 +106,7 @@ class Sidelines:
             return "blocks"
         openings = {word for name in names for word in split_words(name)[:1]}
         is_past = any(not _PAST.isdisjoint(split_words(name)) or _is_perfect(name) for name in names)
-        is_circumstance = not openings.isdisjoint(DUTIES | _PERMISSIONS | PREPOSITIONS)
+        is_circumstance = not openings.isdisjoint(DUTIES | _PERMISSIONS | PREPOSITIONS | {"has"})
         is_of_their_thing = "s" in words or words[:1] in (["his"], ["her"], ["its"], ["their"], ["my"])
         return "assumed" if is_denial or is_related or is_past or is_circumstance or is_of_their_thing else None
 
@@ -114,19 +123,25 @@ class Sidelines:
         return "blocks" if is_related or has_ended or not lemmas.isdisjoint(REFERENCES | DUTIES) else "assumed"
 
     def _rule(self, line: Said) -> Effect | None:
-        index = next((n for n, each in enumerate(self.case.theory.premises) if each == line.entry.formula), None)
-        is_related = bool(_topics(line.names) & (self.asked | self.in_proof | self.known_of_them))
-        others = self.case.theory.without([index]) if index is not None and is_related else self.case.theory
-        effects = set()
-        for part in self.case.instances(line, self.them):
-            applies = self.case.verdict(part.condition, others)
-            if applies == "true":
-                effects.add(self._applying(line, part))
-            elif self.case.verdict(part.conclusion, others) == "false" and not self._is_opposite(part):
-                effects.add("blocks" if has_sign(line.entry.sentence) and applies != "false" else None)
-            if applies == "unknown":
-                effects.add(self._undecided(line, part))
+        effects = {self._instance(line, part) for part in self.case.instances(line, self.them)}
         return "blocks" if "blocks" in effects else "assumed" if "assumed" in effects else None
+
+    def _instance(self, line: Said, part: Part) -> Effect | None:
+        """The solver is asked only where its answer matters, and without the rule itself."""
+        if_undecided = self._undecided(line, part)
+        may_be_broken = has_sign(line.entry.sentence) and not self._is_opposite(part)
+        needed = properties([each for each in conjuncts(part.condition) if isinstance(each, Atom)])
+        if not if_undecided and not may_be_broken and not needed <= self.case.concluded:
+            return None
+        self.examined += 1
+        others = self.case.without(line)
+        applies = self.case.verdict(part.condition, others)
+        if applies == "true":
+            return self._applying(line, part)
+        if applies == "false":
+            return None
+        is_broken = may_be_broken and self.case.verdict(part.conclusion, others) == "false"
+        return "blocks" if is_broken else if_undecided
 
     def _applying(self, line: Said, part: Part) -> Effect | None:
         concluded = properties([part.conclusion])
@@ -143,8 +158,11 @@ class Sidelines:
         return "blocks" if singles_out and (is_contrary or self._has_other_mood(words)) else "assumed"
 
     def _has_other_mood(self, words: set[str]) -> bool:
-        """A duty may take back a permission, and a permission a duty or a ban."""
+        """A duty may take back a permission, a permission a duty or a ban, and a price what is free."""
         asked = {word for name in self.case.asked for word in split_words(name)}
+        lemmas = set(map(lemma, words))
+        if "free" in asked and "pay" in lemmas or "pay" in set(map(lemma, asked)) and "discount" in lemmas:
+            return True
         if asked & _PERMISSIONS and not self.is_denial:
             return bool(words & DUTIES)
         return bool(words & _PERMISSIONS) and (self.is_denial or bool(asked & DUTIES))
@@ -172,7 +190,13 @@ class Sidelines:
         ):
             return "blocks"
         is_elliptical = any(len(split_words(name)) == 1 for name in concluded) and "only" not in words
-        if may_be_them or is_related or is_contrary and (is_elliptical or has_idle_facts or conditions & self.proved):
+        if (
+            may_be_them
+            or is_related
+            or is_ban
+            or is_contrary
+            and (is_elliptical or has_idle_facts or conditions & self.proved)
+        ):
             return "assumed"
         return None
 

@@ -23,7 +23,7 @@ STATUSES = word_set(
     "draft propose proposal myth misconception rumour rumor lie false untrue wrong mistake error fiction joke fake"
     " allege allegation claim hypothetical example suppose old former previous obsolete outdated archive future plan"
     " planned pending trial temporary superseded historical optional belief fallacy wish idea suggestion dream story"
-    " tale imagine pretend assume guess deprecated gossip accusation unfounded innocent hoax"
+    " tale imagine pretend assume guess deprecated gossip accusation unfounded innocent hoax past"
 )
 TIMES = word_set(
     "weekend weekday holiday night evening morning summer winter spring autumn season peak monday tuesday wednesday"
@@ -36,11 +36,13 @@ ENDINGS = word_set(
     " abolish repeal replace supersede discontinue close shut void freeze pause postpone delay wait defer restrict"
     " reduce half halve less lower fail lack die dead opt away out off free optional overdue arrears blacklist"
     " confiscate surrender evict left sold move barred banned closed lost frozen zero immune immunity outside home"
-    " stay alone extra surcharge charge penalty broken special"
+    " stay alone extra surcharge charge penalty broken special up abandon relinquish behind waiver exemption"
+    " dispensation permission concession"
 )
-DUTIES = word_set("must need needs needed require requires required should essential mandatory compulsory")
+DUTIES = word_set("must need needs needed require requires required should necessary essential mandatory compulsory")
 SPEECH = word_set(
-    "say tell write post claim report think believe deny doubt dispute disagree lie joke invent boast insist"
+    "say tell write post claim report think hope wish suspect believe deny doubt dispute disagree lie joke invent"
+    " boast insist"
 )
 _NEGATIVE_PREFIXES = ("un", "non", "in", "im", "ir", "il", "dis")
 _UNSPECIFIC = frozenset(map(stem, word_set("get receive give make take use go own self x y z")))

@@ -13,6 +13,7 @@ from ifdns_dspy.english.coordination import has_tag, join, split
 from ifdns_dspy.english.lexicon import is_only_a_name, word_set
 from ifdns_dspy.english.predicates import predicate
 from ifdns_dspy.english.properties import Frame
+from ifdns_dspy.english.signs import SPEECH
 from ifdns_dspy.english.subjects import Subject, X, subject
 from ifdns_dspy.english.tokens import AUXILIARIES, Unread, Word, Words, word
 from ifdns_dspy.logic.formula import TRUE, Atom, Const, Formula, Term
@@ -61,6 +62,9 @@ def statements(words: Words, scope: Scope) -> Formula:
     joiner, parts = split(words, _starts_statement) if has_tag(words, "conjunction") else ("", [words])
     if joiner == "nor":
         raise Unread("nor", "write a sentence for each part")
+    for part in parts[:-1]:
+        if reporting := [each for each in part[1:-2] if (each.forms.get("s") or each.forms.get("past")) in SPEECH]:
+            raise Unread(reporting[0], "write a sentence for each part, since this may report the rest")
     formulas = []
     for part in parts:
         found = statement(part, scope)

@@ -35,18 +35,18 @@ def _read_lines(clauses: Sequence[Clause], discourse: Discourse) -> list[Line]:
         if first.kind == "heading" or first.number in lead_ins and layout.is_neutral(passage.text):
             discourse.before = []
         elif first.kind == "sentence":
-            line = _read_line(passage.text, line, lines[-1] if lines else None, discourse)
+            line = _read_line(passage.text, line, lines, discourse)
         if line:
             lines.append(line)
     return lines
 
 
-def _read_line(text: str, line: Line, previous: Line | None, discourse: Discourse) -> Line | None:
+def _read_line(text: str, line: Line, earlier: list[Line], discourse: Discourse) -> Line | None:
     try:
         reading = discourse.read(text)
         line.rules, line.statements, line.is_contrast = list(reading.rules), reading.statements, reading.is_contrast
         if not reading.rules and not line.problem:
-            return apply_to_previous(reading, line, previous)
+            return apply_to_previous(reading, line, earlier)
     except Unread as unread:
         line.problem = line.problem or str(unread)
     return line
