@@ -71,7 +71,7 @@ class Symbolize(dspy.Module):
         return self.wordings.taught(self.translator.translate.compiled_demos())
 
     def _by_reader(self, problem: Problem, clauses: Sequence[Clause], rulebook: Translation | None) -> dspy.Prediction:
-        base = rulebook or Translation([] if problem.literal else [Unreviewed("")], problem.semantics)
+        base = rulebook or Translation([] if problem.literal else [Unreviewed()], problem.semantics)
         entries = self.read(clauses, problem.literal, base.items)
         query = read_question(
             problem.question,
@@ -120,8 +120,13 @@ def _is_safe(problem: Problem, read: dspy.Prediction) -> bool:
     decision = decide(read.translation, read.query, answers(problem))
     if decision.basis != "proof":
         return False
-    rests_on_absence = any(ruling.verdict == "unknown" for ruling in decision.rulings)
-    return problem.literal or not rests_on_absence or _uses_one_vocabulary(read.translation, read.query)
+    if read.translation.semantics != "classical" or all(ruling.verdict != "unknown" for ruling in decision.rulings):
+        return True
+    # An "unknown" is only as good as the links between words that the reader cannot see, in a literal text too.
+    as_prose = read.translation.with_items([Unreviewed(), *read.translation.items]) if problem.literal else None
+    if as_prose and decide(as_prose, read.query, answers(problem)).basis != "proof":
+        return False
+    return _uses_one_vocabulary(read.translation, read.query)
 
 
 def _uses_one_vocabulary(translation: Translation, query: Query) -> bool:
