@@ -163,6 +163,14 @@ def test_a_short_listing(listing, total, semantics):
     assert Theory(PARCELS, semantics).value("total", given)[0] == total
 
 
+@every_semantics
+def test_the_members_of_an_unlisted_type_are_unknown(semantics):
+    theory = Theory(["@type Bag", "@input Heavy(b: Bag): b is heavy", "∀b (Heavy(b) → Surcharge)"], semantics)
+    outcome = theory.prove("Surcharge", ["¬Heavy(b1)"])
+    assert (outcome.verdict, names(outcome.needs)) == ("unknown", ["Bag"])
+    assert theory.prove("Surcharge", ["Heavy(b1)"]).verdict == "true"
+
+
 def test_a_missing_input_is_unknown_in_a_closed_world():
     theory = Theory(["@input Barred: you are barred", "¬Barred ∧ ¬Late → Admitted"], "closed-world")
     assert names(theory.prove("Admitted").needs) == ["Barred"]

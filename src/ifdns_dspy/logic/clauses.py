@@ -8,6 +8,7 @@ from ifdns_dspy.logic.comparisons import Unsupported
 from ifdns_dspy.logic.facts import Witness
 from ifdns_dspy.logic.formula import (
     And,
+    Atom,
     Compare,
     ExactlyOne,
     Exists,
@@ -65,6 +66,8 @@ class NormalForm:
         if self._visits_left < 0:
             raise Unsupported("this many nested equivalences")
         match formula:
+            case Atom():
+                pass
             case Not(body):
                 return self._convert(body, not positive, condition, scope)
             case And(parts) | Or(parts):

@@ -158,7 +158,7 @@ class Facts:
             return fact
         if fact[0][0] == "#":
             for known in self.bounds.get(fact[:-2], ()):
-                if bound_entails(known, fact[-2], fact[-1]):
+                if known[-2] != "!=" and bound_entails(known, fact[-2], fact[-1]):
                     return known
         return None
 

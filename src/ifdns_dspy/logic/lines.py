@@ -53,6 +53,8 @@ def _entry(string: str) -> Entry:
 
 def read_given(given: Iterable[Line] | str) -> tuple[list[Formula], list[Line]]:
     """The facts of a case as formulas, and as they were handed in."""
+    if not given:
+        return [], []
     sources: list[Line] = [given] if isinstance(given, str) else list(given)
     return [_fact(source) for source in sources], sources
 

@@ -32,7 +32,7 @@ def refuse_free_variables(
                     is_variable = _is_on_both_sides(name, statement.formula)
                 if is_variable and not is_known(name, statement):
                     raise _free(name, statement)
-    for name, statement in (capitals or {}).items():
+    for name, statement in capitals.items() if capitals else ():
         if not any(Const(name) in subterms(each.formula) for each in statements):
             raise _free(name, statement)
 

@@ -32,6 +32,8 @@ from ifdns_dspy.logic.formula import (
 from ifdns_dspy.logic.tokens import LOOKS_LIKE_VARIABLE
 
 Node = TypeVar("Node", Formula, Term)
+_LEAVES = (Var, Const, Num)
+_LITERALS = (Atom, Compare, Member)
 
 
 def negate(formula: Formula) -> Formula:
@@ -54,7 +56,7 @@ def conclusion_of(formula: Formula) -> Formula:
 
 def is_literal(formula: Formula) -> bool:
     """Whether `formula` is an atom, a comparison, a membership, or the negation of one."""
-    return isinstance(formula.body if isinstance(formula, Not) else formula, Atom | Compare | Member)
+    return isinstance(formula.body if isinstance(formula, Not) else formula, _LITERALS)
 
 
 def conjoin(parts: Iterable[Formula]) -> Formula:
@@ -81,14 +83,14 @@ def children(node: Formula | Term) -> tuple[Formula | Term, ...]:
     match node:
         case Atom() | Func():
             return node.args
+        case Var() | Const():
+            return ()
         case Not() | ForAll() | Exists():
             return (node.body,)
         case And() | Or():
             return node.parts
         case Implies() | Iff() | Xor() | Compare() | Arith():
             return (node.left, node.right)
-        case Var() | Const():
-            return ()
         case ExactlyOne():
             return node.parts
         case Member():
@@ -117,7 +119,7 @@ def subformulas(formula: Formula) -> Iterator[Formula]:
     while pending:
         part = pending.pop()
         yield part
-        if not isinstance(part, Atom | Compare | Member):
+        if not isinstance(part, _LITERALS):
             pending += reversed(children(part))
 
 
@@ -181,17 +183,22 @@ def _map_domain(domain: Domain, change: Callable[[Term], Term]) -> Domain:
 
 def substitute(formula: Node, terms: Mapping[Term, Term]) -> Node:
     """`formula`, or a term, with each name or free variable in `terms` replaced."""
+    node: Any = formula
+    kind = type(node)
+    if kind is Atom:  # by far the commonest, so it does without the general walk
+        return Atom(node.name, tuple([_substituted(arg, terms) for arg in node.args]))  # type: ignore[return-value]
+    if kind is Not:
+        return Not(substitute(node.body, terms))  # type: ignore[return-value]
+    if kind is ForAll or kind is Exists or kind is Each:
+        bound = [Var(var) for var, _ in node.ranges] if kind is Each else [Var(node.var)]
+        terms = {old: new for old, new in terms.items() if old not in bound}
+    elif isinstance(node, _LEAVES):
+        return terms.get(node, node)  # type: ignore[return-value]
+    return map_children(node, lambda child: substitute(child, terms))
 
-    def replace(node: Any) -> Any:
-        if isinstance(node, Var | Const | Num):
-            return terms.get(node, node)
-        if isinstance(node, ForAll | Exists | Each):
-            bound = [Var(var) for var, _ in node.ranges] if isinstance(node, Each) else [Var(node.var)]
-            inner = {old: new for old, new in terms.items() if old not in bound}
-            return map_children(node, lambda child: substitute(child, inner))
-        return map_children(node, replace)
 
-    return replace(formula)
+def _substituted(term: Term, terms: Mapping[Term, Term]) -> Term:
+    return terms.get(term, term) if isinstance(term, _LEAVES) else substitute(term, terms)
 
 
 def free_variables(formula: Formula) -> list[str]:

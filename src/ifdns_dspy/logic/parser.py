@@ -1,6 +1,5 @@
 """Reading a formula. A precedence-climbing parser: it starts and runs faster than a generated one."""
 
-import datetime
 import re
 from fractions import Fraction
 from typing import Any
@@ -25,7 +24,6 @@ from ifdns_dspy.logic.formula import (
     Func,
     Iff,
     Implies,
-    Listing,
     Member,
     Not,
     Num,
@@ -37,16 +35,14 @@ from ifdns_dspy.logic.formula import (
     over,
 )
 from ifdns_dspy.logic.operations import conjoin, depth
-from ifdns_dspy.logic.scanner import CLOSERS, MAX_DEPTH, TOO_DEEP, ParseError, Scanner
+from ifdns_dspy.logic.scanner import CLOSERS, MAX_DEPTH, NAMES, TOO_DEEP, ParseError, Scanner
 from ifdns_dspy.logic.tokens import AGGREGATES, TRUTH_WORDS, UNITS, reads_as_arithmetic
 
 __all__ = ["ParseError", "Parser", "as_formula", "parse", "parse_question", "parse_term"]
 
-MAX_DIGITS = 60
 _LONGEST_RANGE = 1000  # written inside a formula
 
 _COMPARISON = POWER["="]
-_NAMES = ("name", "quoted")
 
 
 def parse(text: str) -> Formula:
@@ -93,24 +89,6 @@ class Parser(Scanner):
             self.fail(TOO_DEEP, 0)
         return node
 
-    def listing(self) -> Listing | None:
-        """`Bag = b1, b2`, if that is what the text is. Fewer than two members may stand in braces."""
-        if self.ahead(1).kind != "=" or self.ahead(0).kind not in _NAMES:
-            return None
-        is_enclosed = self.ahead(2).kind in ("{", "[") and self.ahead(4).kind in (",", "}", "]", "end")
-        if not is_enclosed and not (self.ahead(2).kind in _NAMES and self.ahead(3).kind == ","):
-            return None
-        name = self.name("a type")
-        self.take("=")
-        closer = {"{": "}", "[": "]"}.get(self.ahead(0).kind, "")
-        self.at += len(closer)
-        members = [] if self.ahead(0).kind == closer else [self.name("the name of a member")]
-        while self.take(","):
-            members.append(self.name("the name of a member"))
-        if closer:
-            self.close(closer, f"',' or '{closer}'")
-        return Listing(name, tuple(members))
-
     def formula(self, power: int) -> Formula:
         start = self.at
         return self.to_formula(self.climb(self.operand("a formula"), power, start), start)
@@ -133,12 +111,6 @@ class Parser(Scanner):
                 left = self.connect(op, self.to_formula(left, start))
             self.level -= 1
         return left
-
-    def operator(self) -> str:
-        kind, text, _ = self.tokens[self.at]
-        if kind == "¬":
-            return "∉" if self.ahead(1).text == "in" else ""
-        return "∈" if text == "in" else kind
 
     def connect(self, op: str, left: Formula) -> Formula:
         if op in ("→", "↔"):
@@ -202,7 +174,7 @@ class Parser(Scanner):
 
     def operand(self, wanted: str) -> Any:
         kind = self.tokens[self.at].kind
-        if kind in _NAMES:
+        if kind in NAMES:
             return self.conditional() if self.starts_conditional() else self.named()
         if kind == "number":
             return self.number()
@@ -226,11 +198,6 @@ class Parser(Scanner):
             node = TRUE if kind == "⊤" else FALSE
         self.level -= 1
         return node
-
-    def starts_conditional(self) -> bool:
-        if self.tokens[self.at].text != "if":
-            return False
-        return any(self.tokens[at].text == "then" for at, level in self.rest_of_bracket() if level == 0)
 
     def conditional(self) -> Term:
         self.descend()
@@ -266,12 +233,6 @@ class Parser(Scanner):
             terms.append(self.term(0))
         return terms
 
-    def looped_over(self) -> list[str]:
-        """The variable of each `for x in` within this bracket."""
-        tokens = [self.tokens[at].text for at, level in self.rest_of_bracket() if level == 0]
-        triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
-        return [name for before, name, after in triples if before == "for" and after in ("in", "∈")]
-
     def each(self, aggregate: str, names: list[str]) -> Each:
         self.bound += names
         if aggregate != "count":
@@ -292,26 +253,6 @@ class Parser(Scanner):
         condition = self.formula(0) if self.take_word("if") else TRUE
         del self.bound[-len(names) :]
         return Each(body, tuple(ranges), condition)
-
-    def take_in(self) -> bool:
-        return self.ahead(1).kind in (*_NAMES, "{", "number") and (self.take_word("in") or self.take("∈"))
-
-    def number(self) -> Num:
-        text = self.tokens[self.at].text
-        if len(text) > MAX_DIGITS:
-            self.fail(f"a number may have at most {MAX_DIGITS} digits", self.at)
-        if len(text) == 3 and text[0] == "0" and text.isdecimal() and self.tokens[self.at - 1].kind == ",":
-            self.expected("a number without a thousands separator")
-        self.at += 1
-        return Num(Fraction(text))
-
-    def date(self) -> Date:
-        try:
-            date = datetime.date.fromisoformat(self.tokens[self.at].text)
-        except ValueError:
-            self.expected("a date that exists, as year-month-day")
-        self.at += 1
-        return Date(date)
 
     def minus(self, wanted: str) -> Any:
         """A leading `-` is a sign on a number, and NLTK's negation on a formula."""
@@ -352,16 +293,6 @@ class Parser(Scanner):
         for quantifier, name, domain in reversed(prefix):
             body = over(quantifier, name, domain, body)
         return body
-
-    def reaches_on(self, names: set[str]) -> bool:
-        """Whether one of `names` is used again before the enclosing bracket, as in `∀x P(x) → Q(x)`."""
-        for at, _ in self.rest_of_bracket():
-            kind, text, match = self.tokens[at]
-            if kind == "quantifier" and match:
-                names -= set(match["variables"].replace(",", " ").split())
-            if kind == "name" and text in names:
-                return True
-        return False
 
     def to_formula(self, node: Any, start: int) -> Formula:
         match node:

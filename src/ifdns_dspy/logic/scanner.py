@@ -1,16 +1,21 @@
 """A formula's text as tokens, read from left to right, and the errors that point into it."""
 
+import datetime
 import re
 import unicodedata
+from fractions import Fraction
 from typing import NamedTuple, NoReturn
 
 from ifdns_dspy.errors import InputError
+from ifdns_dspy.logic.formula import Date, Listing, Num
 from ifdns_dspy.logic.slips import first_slip
 from ifdns_dspy.logic.tokens import SYMBOLS, TOKEN, WORDS
 
 MAX_LENGTH = 50_000
 MAX_DEPTH = 100
+MAX_DIGITS = 60
 TOO_DEEP = f"the formula is nested more than {MAX_DEPTH} levels deep, which is the limit"
+NAMES = ("name", "quoted")
 CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -46,6 +51,8 @@ def _tokens(text: str) -> list[Token]:
 
 
 class Scanner:
+    """Reads what has no formula inside it, and looks ahead."""
+
     def __init__(self, text: str) -> None:
         if len(text) > MAX_LENGTH:
             raise ParseError(f"the formula is longer than the limit of {MAX_LENGTH:,} characters", MAX_LENGTH + 1)
@@ -71,7 +78,7 @@ class Scanner:
 
     def name(self, wanted: str) -> str:
         kind, text, _ = self.tokens[self.at]
-        if kind not in ("name", "quoted"):
+        if kind not in NAMES:
             self.expected(wanted)
         self.at += 1
         if kind == "name":
@@ -95,6 +102,71 @@ class Scanner:
                 break
             places.append((at, level))
         return places
+
+    def listing(self) -> Listing | None:
+        """`Bag = b1, b2`, if that is what the text is. Fewer than two members may stand in braces."""
+        if self.ahead(1).kind != "=" or self.ahead(0).kind not in NAMES:
+            return None
+        is_enclosed = self.ahead(2).kind in ("{", "[") and self.ahead(4).kind in (",", "}", "]", "end")
+        if not is_enclosed and not (self.ahead(2).kind in NAMES and self.ahead(3).kind == ","):
+            return None
+        name = self.name("a type")
+        self.take("=")
+        closer = {"{": "}", "[": "]"}.get(self.ahead(0).kind, "")
+        self.at += len(closer)
+        members = [] if self.ahead(0).kind == closer else [self.name("the name of a member")]
+        while self.take(","):
+            members.append(self.name("the name of a member"))
+        if closer:
+            self.close(closer, f"',' or '{closer}'")
+        return Listing(name, tuple(members))
+
+    def number(self) -> Num:
+        text = self.tokens[self.at].text
+        if len(text) > MAX_DIGITS:
+            self.fail(f"a number may have at most {MAX_DIGITS} digits", self.at)
+        if len(text) == 3 and text[0] == "0" and text.isdecimal() and self.tokens[self.at - 1].kind == ",":
+            self.expected("a number without a thousands separator")
+        self.at += 1
+        return Num(Fraction(text))
+
+    def date(self) -> Date:
+        try:
+            date = datetime.date.fromisoformat(self.tokens[self.at].text)
+        except ValueError:
+            self.expected("a date that exists, as year-month-day")
+        self.at += 1
+        return Date(date)
+
+    def operator(self) -> str:
+        kind, text, _ = self.tokens[self.at]
+        if kind == "¬":
+            return "∉" if self.ahead(1).text == "in" else ""
+        return "∈" if text == "in" else kind
+
+    def take_in(self) -> bool:
+        return self.ahead(1).kind in (*NAMES, "{", "number") and (self.take_word("in") or self.take("∈"))
+
+    def starts_conditional(self) -> bool:
+        if self.tokens[self.at].text != "if":
+            return False
+        return any(self.tokens[at].text == "then" for at, level in self.rest_of_bracket() if level == 0)
+
+    def looped_over(self) -> list[str]:
+        """The variable of each `for x in` within this bracket."""
+        tokens = [self.tokens[at].text for at, level in self.rest_of_bracket() if level == 0]
+        triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
+        return [name for before, name, after in triples if before == "for" and after in ("in", "∈")]
+
+    def reaches_on(self, names: set[str]) -> bool:
+        """Whether one of `names` is used again before the enclosing bracket, as in `∀x P(x) → Q(x)`."""
+        for at, _ in self.rest_of_bracket():
+            kind, text, match = self.tokens[at]
+            if kind == "quantifier" and match:
+                names -= set(match["variables"].replace(",", " ").split())
+            if kind == "name" and text in names:
+                return True
+        return False
 
     def descend(self) -> None:
         self.level += 1

@@ -61,7 +61,7 @@ class Statement:
             pending += children(node)[::-1]
 
     def _read_arguments(self, applied: Atom | Func, pending: list[Any]) -> None:
-        if applied.name.lower() in BUILT_IN and applied.args:
+        if applied.name.lower() in (BUILT_IN if isinstance(applied, Func) else ("distinct",)) and applied.args:
             self.calls = True
         for term in applied.args:
             if isinstance(term, Const):

@@ -188,7 +188,7 @@ class Theory:
 
         def attempt(left_out: Collection[int]) -> Answer:
             try:
-                return solve(self._without_assumptions(left_out), question, facts, meter.renewed())
+                return solve(self._without_assumptions(left_out), question, facts, meter)
             except OutOfBudget as limit:
                 return None, Outcome("timeout", [], limit=str(limit))
 

@@ -254,9 +254,21 @@ class Clerk(Evaluator):
         """The cell that a conclusion is about, or its name if it could be about any."""
         return (env.keys() >= set(variables(head)) and self.cell(head, env)) or key(head)
 
+    def awaiting_lists(self) -> list[tuple[str, Cell]]:
+        """What a rule could conclude from any member of a type that the case has not listed, each with that type."""
+        return [
+            (key(head), (f"#{type}/0",))
+            for rule in self.case.rules
+            for var, type in rule.variables
+            if type not in UNBOUNDED and not self.case.is_finite(type)
+            for head, _ in rule.heads
+            if var not in variables(head)
+        ]
+
     def _find_derivable(self) -> None:
         """What the pending rules could still give if all that is undecided went their way. The rest is unfounded."""
-        self.derivable = derivable = set()
+        derivable: set[Cell | str] = {name for name, _ in self.awaiting_lists()}
+        self.derivable = derivable
         waiting: dict[Cell | str, list[Instance]] = defaultdict(list)
         ready, fired = list(self.pending), set()
         while ready:

@@ -30,12 +30,14 @@ def lacking(clerk: Clerk, question: Formula | Term) -> list[Cell]:
     clerk.blocked, clerk.undefined = [], []
     clerk.value(question, {})  # type: ignore[arg-type]
     found: dict[Cell, None] = {}
+    unlisted = clerk.awaiting_lists()
     queue = deque(clerk.blocked)
     while queue:
         cell = queue.popleft()
         if cell in found:
             continue
         found[cell] = None
+        queue += [type for name, type in unlisted if name == cell[0]]
         for instance in () if is_input(clerk, cell) else [*givers.get(cell, ()), *givers.get(cell[0], ())]:
             rule, env = instance[0], clerk.start(instance)
             clerk.truth(rule.guard, env)
