@@ -124,6 +124,12 @@ def test_a_certain_fault_goes_to_the_reviser_once_and_never_to_the_critic(progra
     assert (result.answer, result.basis, result.proof, critiques(script)) == (None, "none", [], [])
 
 
+def test_what_the_question_supposes_replaces_the_fact_that_it_contradicts():
+    program = f"{RULE}\n2: Tall(ann) ∧ ¬Guide(ann)\ngiven: Guide(ann)\nask Rows(ann) ∧ Tall(ann)"
+    result = run(translator_script(program), CLUB, "Does tall Ann row if she guides?")
+    assert (outcome(result), "takes the place" in result.notes[0]) == (("true", "proof", "true"), True)
+
+
 def test_a_logic_exercise_takes_no_closure():
     script = translator_script(f"{RULE}\n{FACTS}\n@assume only Rows # none else\nask Rows(cy)", changes=["L4 delete"])
     assert outcome(run(script, CLUB, ASKED, semantics="classical")) == ("unknown", "proof", "unknown")

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ifdns_dspy.checked.ruling import Ruling
-from ifdns_dspy.checked.translation import Translation
+from ifdns_dspy.checked.translation import Translation, states_facts
 from ifdns_dspy.evidence.records import Basis
-from ifdns_dspy.logic import Formula, FragmentError, Term, conjuncts
+from ifdns_dspy.logic import FragmentError, Term, conjuncts
 from ifdns_dspy.logic.formula import TRUE
 from ifdns_dspy.logic.items import Entry
-from ifdns_dspy.logic.operations import is_literal
 from ifdns_dspy.logic.query import Modal, Query
 
 # The verdicts on its formula under which each kind of modal is right.
@@ -107,7 +106,7 @@ def _supposing(translation: Translation, supposed: Sequence[Entry]) -> tuple[Tra
         if outcome.verdict != "contradictory" or max(outcome.support) < len(theory.lines):
             break
         clashing = [theory.lines[index] for index in outcome.support if index < len(theory.lines)]
-        facts = [line for line in clashing if isinstance(line, Entry) and line.formula and _is_fact(line.formula)]
+        facts = [line for line in clashing if isinstance(line, Entry) and not line.assumed and states_facts(line)]
         if len(facts) != 1:
             return None
         (fact,) = facts
@@ -119,7 +118,3 @@ def _supposing(translation: Translation, supposed: Sequence[Entry]) -> tuple[Tra
         items = [new for item in translation.items for new in (kept if item is fact else [item])]
         translation = translation.with_items(items)
     return translation, notes
-
-
-def _is_fact(formula: Formula) -> bool:
-    return all(map(is_literal, conjuncts(formula)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ifdns_dspy.checked.closures import sufficiency
 from ifdns_dspy.checked.labels import labelled, told_apart
 from ifdns_dspy.checked.notation import Ask, Cited, Enough, Given, Line, Option, read_line
-from ifdns_dspy.checked.translation import Translation
+from ifdns_dspy.checked.translation import Translation, states_facts
 from ifdns_dspy.documents.clauses import Clause
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic import FragmentError
@@ -173,7 +173,13 @@ def _opened(text: str, line: Line | None, reasons: tuple[str, ...], task: Task) 
 
 
 def _query(sound: Mapping[int, Line], numbered: Mapping[int, Item]) -> Query:
-    given = [numbered[number] for number, line in sound.items() if isinstance(line, Given)]
+    """A fact that a question supposes replaces one that it contradicts. A puzzle's constraints are never replaced."""
+    stated = [entry for number, entry in numbered.items() if isinstance(sound.get(number), Given)]
+    given = [entry for entry in stated if isinstance(entry, Entry)]
     options = {line.letter: line.modals for line in sound.values() if isinstance(line, Option)}
-    claims = [line.claim for line in sound.values() if isinstance(line, Ask) and not options]
-    return Query(claims[-1] if claims else None, options, tuple(each for each in given if isinstance(each, Entry)))
+    if options:
+        return Query(None, options, tuple(given))
+    claims = [line.claim for line in sound.values() if isinstance(line, Ask)]
+    supposed = tuple(entry for entry in given if states_facts(entry))
+    others = tuple(entry for entry in given if not states_facts(entry))
+    return Query(claims[-1] if claims else None, given=others, supposed=supposed)

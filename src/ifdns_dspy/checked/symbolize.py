@@ -11,17 +11,15 @@ from ifdns_dspy.checked.draft import Task
 from ifdns_dspy.checked.labels import labelled
 from ifdns_dspy.checked.question import answers, asks_for_judgement, choices, posed
 from ifdns_dspy.checked.readings import readings_of
-from ifdns_dspy.checked.translation import Translation
+from ifdns_dspy.checked.translation import Translation, states_facts
 from ifdns_dspy.checked.translator import Translator
 from ifdns_dspy.checked.vetoes import solver_faults
 from ifdns_dspy.checked.wordings import Wordings
 from ifdns_dspy.documents.clauses import Clause
 from ifdns_dspy.english.reader import read_clauses, read_question
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.logic import conjuncts
 from ifdns_dspy.logic.items import Entry, Item, Unreviewed
 from ifdns_dspy.logic.names import names_in
-from ifdns_dspy.logic.operations import is_literal
 from ifdns_dspy.logic.query import Query
 from ifdns_dspy.models.kinds import is_chosen
 from ifdns_dspy.pipeline.problem import Problem
@@ -132,6 +130,6 @@ def _is_safe(problem: Problem, read: dspy.Prediction) -> bool:
 def _uses_one_vocabulary(translation: Translation, query: Query) -> bool:
     """Whether the rules have every word of the facts and the question, so that no link between words can be lacking."""
     formulas = [rule.formula for rule in translation.rules if rule.formula]
-    in_rules = set(names_in(formula for formula in formulas if not all(map(is_literal, conjuncts(formula)))))
+    in_rules = set(names_in(rule.formula for rule in translation.rules if rule.formula and not states_facts(rule)))
     asked = [modal.formula for modals in query.options.values() for modal in modals] or [query.claim]
     return all(name in in_rules or name.kind == "constant" for name in names_in([*formulas, *filter(None, asked)]))

@@ -6,11 +6,12 @@ from functools import cached_property
 
 from ifdns_dspy.english.concerns import Concerns
 from ifdns_dspy.english.wording import Glosses
-from ifdns_dspy.logic import Theory
+from ifdns_dspy.logic import Atom, Compare, Const, Formula, Func, Not, Theory, conjuncts
 from ifdns_dspy.logic.backward import Conclusions
 from ifdns_dspy.logic.format import spell
 from ifdns_dspy.logic.items import Entry, Item, Only, Type, Unreviewed, Word
 from ifdns_dspy.logic.names import names_in
+from ifdns_dspy.logic.operations import children
 from ifdns_dspy.logic.query import Query
 
 MADE_UP_LABEL = "sentence-"  # Opens the label of a rule that needs one, where the document gives it none.
@@ -72,6 +73,20 @@ class Translation:
 def clause_label(entry: Entry) -> str:
     """The document's own label for a line, if it has one."""
     return "" if entry.label.startswith(MADE_UP_LABEL) else entry.label
+
+
+def states_facts(line: Entry | Only) -> bool:
+    """Whether it holds only facts: atoms, and quantities compared with a figure or a name. The rest are rules."""
+    return isinstance(line, Entry) and line.formula is not None and all(map(_is_fact, conjuncts(line.formula)))
+
+
+def _is_fact(formula: Formula) -> bool:
+    match formula:
+        case Not(body):
+            return _is_fact(body)
+        case Compare(_, Const() | Func(), right):
+            return not children(right)
+    return isinstance(formula, Atom)
 
 
 def place(entry: Entry) -> str:

@@ -1,16 +1,17 @@
 """The faults of a draft that the solver shows for certain, without a look at any meaning."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ifdns_dspy.checked.decision import Decision, decide
 from ifdns_dspy.checked.draft import Draft, Fault
 from ifdns_dspy.checked.notation import Ask, Enough
 from ifdns_dspy.checked.question import answers, choices
 from ifdns_dspy.checked.ruling import Ruling
-from ifdns_dspy.logic import Arith, Atom, Compare, Const, Formula, Func, Not, Term, conjuncts
+from ifdns_dspy.checked.translation import states_facts
+from ifdns_dspy.logic import Arith, Atom, Term
 from ifdns_dspy.logic.items import Entry, Only
 from ifdns_dspy.logic.names import names_in
-from ifdns_dspy.logic.operations import children
 from ifdns_dspy.pipeline.problem import Problem
 
 _ANYTHING = Atom("anything at all")  # No line settles it, so the solver takes in every assumption.
@@ -25,9 +26,10 @@ def solver_faults(draft: Draft, problem: Problem) -> list[Fault]:
         return [Fault(None, "completeness", f"the program needs {wanted}")]
     if not letters and draft.query.claim is None:
         return [Fault(None, "completeness", "the program needs an ask line")]
-    theory = draft.translation.theory
-    if any(line.assumed for line in theory.lines) and (whole := theory.prove(_ANYTHING)).verdict == "contradictory":
-        return [_conflict(draft, whole.support)]
+    if any(line.assumed for line in draft.translation.theory.lines):
+        whole = decide(draft.translation, replace(draft.query, claim=_ANYTHING), {})
+        if whole.verdict == "contradictory":
+            return [_conflict(draft, whole.rulings[0])]
     decision = decide(draft.translation, draft.query, answers(problem))
     return [*_no_answer(decision, draft, problem), *_handed_over(decision, draft)]
 
@@ -36,9 +38,9 @@ def takes_judgement(draft: Draft) -> bool:
     return not draft.query.options and Ask(None) in draft.said.values()
 
 
-def _conflict(draft: Draft, support: tuple[int, ...]) -> Fault:
-    """The fault that these premises contradict each other."""
-    lines = [draft.translation.theory.lines[index] for index in support]
+def _conflict(draft: Draft, ruling: Ruling) -> Fault:
+    lines = [*ruling.translation.theory.lines, *ruling.given]
+    lines = [lines[index] for index in ruling.outcome.support]
     named = [f"L{number}" if (number := draft.line_of(line)) else f"the rule {_shown(line)}" for line in lines]
     return Fault(None, "consistency", f"these cannot all hold: {', '.join(named)}")
 
@@ -47,7 +49,7 @@ def _no_answer(decision: Decision, draft: Draft, problem: Problem) -> Iterator[F
     ruling = next(iter(decision.rulings), None)
     is_for_value = ruling is not None and isinstance(ruling.claim, Term)
     if ruling and decision.verdict == "contradictory":
-        yield _conflict(draft, ruling.outcome.support)
+        yield _conflict(draft, ruling)
     elif decision.verdict == "timeout":
         yield Fault(None, "clarity", "the solver ran out of time; use finite types and fewer nested quantifiers")
     elif decision.verdict == "untranslated":
@@ -62,7 +64,7 @@ def _no_answer(decision: Decision, draft: Draft, problem: Problem) -> Iterator[F
 def _handed_over(decision: Decision, draft: Draft) -> Iterator[Fault]:
     """Assumptions that give the answer from the facts, with no rule of the text."""
     for ruling in decision.rulings:
-        lines = draft.translation.theory.lines
+        lines = ruling.translation.theory.lines
         assumed = [lines[index] for index in ruling.outcome.assumptions]
         if assumed and not _uses_a_rule(ruling, assumed, draft):
             for line in assumed:
@@ -86,17 +88,7 @@ def _uses_a_rule(ruling: Ruling, assumed: list[Entry | Only], draft: Draft) -> b
 
 
 def _is_rule(entry: Entry) -> bool:
-    return not entry.assumed and entry.formula is not None and not all(map(_is_plain_fact, conjuncts(entry.formula)))
-
-
-def _is_plain_fact(formula: Formula) -> bool:
-    """An atom, or a quantity compared with a figure or a name. One that relates two quantities is a rule."""
-    match formula:
-        case Not(body):
-            return _is_plain_fact(body)
-        case Compare(_, Const() | Func(), right):
-            return not children(right)
-    return isinstance(formula, Atom)
+    return not entry.assumed and not states_facts(entry)
 
 
 def _shown(line: Entry | Only) -> str:

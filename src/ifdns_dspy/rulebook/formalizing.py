@@ -1,5 +1,6 @@
 """From a text to a rulebook, through the Extract and Symbolize stages of `CheckedIFDNS`."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -111,7 +112,8 @@ def _findings(draft: Draft) -> list[Fault]:
     for finding in book.check():
         numbers = list(filter(None, (draft.line_of(lines.get(line)) for line in finding.lines)))
         if numbers and finding.is_fault and finding.kind != "redundant":
-            message = f"{', '.join(f'L{number}' for number in numbers)} ({finding.kind}): {finding.message}"
+            said = re.sub(r"^line \d+", "the first", finding.message)  # The reviser knows other numbers.
+            message = f"{', '.join(f'L{number}' for number in numbers)} ({finding.kind}): {said}"
             faults.append(Fault(None, "consistency", message, finding.kind == "contradiction"))
     return faults[:_MOST_FINDINGS_SENT]
 
