@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 
 from ifdns_dspy.english.lexicon import ARTICLES, singular, split_words, word_set
+from ifdns_dspy.english.signs import topics
 from ifdns_dspy.logic.names import Name
 
 _SHORTEST_MISSPELT = 6
@@ -85,3 +86,16 @@ def nearest(text: str, known: Collection[Name], most: int = 3) -> list[Name]:
 
     keys = {plain_key(name.text): name for name in known}
     return [keys[key] for key in get_close_matches(plain_key(text), keys, most, cutoff=0.0)]
+
+
+def near_names(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Pairs of which the first has all the second's words, as another tense has, or a compound of a kind."""
+    about = {name: topics(name) or frozenset([""]) for name in sorted(names)}
+    having: dict[str, set[str]] = defaultdict(set)
+    for name, keys in about.items():
+        for key in keys:
+            having[key].add(name)
+    for name, keys in about.items():
+        longer = set.intersection(*(having[key] for key in keys))
+        if len(longer) > 1:
+            yield from ((other, name) for other in sorted(longer) if other != name)

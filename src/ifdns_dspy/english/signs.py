@@ -45,7 +45,7 @@ SPEECH = word_set(
     " boast insist"
 )
 _NEGATIVE_PREFIXES = ("un", "non", "in", "im", "ir", "il", "dis")
-_UNSPECIFIC = frozenset(map(stem, word_set("get receive give make take use go own self x y z")))
+_UNSPECIFIC = word_set("get receive give make take use go own self x y z")
 
 
 def has_sign(text: str) -> bool:
@@ -78,6 +78,6 @@ def topics(text: str) -> frozenset[str]:
     for word in split_words(text):
         if not word.isascii():  # Chinese and Japanese put no spaces between words.
             found |= {word[start : start + 2] for start in range(max(1, len(word) - 1))}
-        elif word not in FUNCTION_WORDS and not word[0].isdigit() and stem(word) not in _UNSPECIFIC:
+        elif word not in FUNCTION_WORDS and not word[0].isdigit() and lemma(word) not in _UNSPECIFIC:
             found.add(stem(positive(word))[:4].rstrip("eisy") or word)
     return frozenset(found)

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
+from ifdns_dspy.english.grammar.rules import Rule
+from ifdns_dspy.english.grammar.sentences import read_sentence
+from ifdns_dspy.english.grammar.statements import Scope, about
+from ifdns_dspy.english.grammar.subjects import X
+from ifdns_dspy.english.grammar.tokens import Unread, tokenize
 from ifdns_dspy.english.lexicon import FUNCTION_WORDS, normalize, stem
-from ifdns_dspy.english.rules import Rule
-from ifdns_dspy.english.sentences import read_sentence
-from ifdns_dspy.english.statements import Scope, about
-from ifdns_dspy.english.subjects import X
-from ifdns_dspy.english.tokens import Unread, tokenize
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic.formula import Atom, Const, Implies, Term, Var
 from ifdns_dspy.logic.operations import conjoin, conjuncts, strip_universals

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ifdns_dspy.english import amounts
-from ifdns_dspy.english.amounts import Amount
 from ifdns_dspy.english.dictionary import verb_forms, word_classes
+from ifdns_dspy.english.grammar import amounts
+from ifdns_dspy.english.grammar.amounts import Amount
 from ifdns_dspy.english.lexicon import MODALS, PREPOSITIONS, is_plural, normalize, singular, word_set
 
 MOST_WORDS = 120

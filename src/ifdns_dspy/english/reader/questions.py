@@ -8,13 +8,13 @@ from string import ascii_uppercase
 
 from ifdns_dspy.documents.clause import Clause
 from ifdns_dspy.documents.clauses import split_clauses
-from ifdns_dspy.english.cases import SUPPOSED
-from ifdns_dspy.english.claims import read_claim, read_quantity
-from ifdns_dspy.english.discourse import Discourse
+from ifdns_dspy.english.grammar.tokens import Unread
 from ifdns_dspy.english.lexicon import normalize, split_words
-from ifdns_dspy.english.texts import read_text
-from ifdns_dspy.english.tokens import Unread
-from ifdns_dspy.english.vocabulary import Vocabulary
+from ifdns_dspy.english.marks import SUPPOSED
+from ifdns_dspy.english.reader.claims import read_claim, read_quantity
+from ifdns_dspy.english.reader.discourse import Discourse
+from ifdns_dspy.english.reader.texts import read_text
+from ifdns_dspy.english.reader.vocabulary import Vocabulary
 from ifdns_dspy.logic.formula import TRUE, Formula
 from ifdns_dspy.logic.items import Entry
 from ifdns_dspy.logic.names import names_in

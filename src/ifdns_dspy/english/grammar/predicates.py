@@ -8,7 +8,7 @@ description = {modifier} noun [of ...] [qualifier]
 qualifier   = who predicate | whose noun predicate | with objects | without objects | states | VERBing objects
 """
 
-from ifdns_dspy.english.boundaries import (
+from ifdns_dspy.english.grammar.boundaries import (
     agrees,
     check_shared_object,
     head_noun,
@@ -17,10 +17,10 @@ from ifdns_dspy.english.boundaries import (
     starts_state,
     starts_verb,
 )
-from ifdns_dspy.english.coordination import has_tag, join, split
+from ifdns_dspy.english.grammar.coordination import has_tag, join, split
+from ifdns_dspy.english.grammar.properties import Frame, property_of
+from ifdns_dspy.english.grammar.tokens import AUXILIARIES, Unread, Word, Words, keys
 from ifdns_dspy.english.lexicon import GENERIC_NOUNS
-from ifdns_dspy.english.properties import Frame, property_of
-from ifdns_dspy.english.tokens import AUXILIARIES, Unread, Word, Words, keys
 from ifdns_dspy.logic.formula import TRUE, Const, Formula
 from ifdns_dspy.logic.operations import conjoin, conjuncts, negate
 

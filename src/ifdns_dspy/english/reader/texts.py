@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ifdns_dspy.documents.clause import Clause
-from ifdns_dspy.english import layout
-from ifdns_dspy.english.discourse import Discourse
-from ifdns_dspy.english.exceptions import Line, apply_to_previous, fold_opposites
-from ifdns_dspy.english.kinds import add_implied_kinds, predicates_in, split_compounds
+from ifdns_dspy.english.grammar.tokens import Unread
 from ifdns_dspy.english.lexicon import split_words, stem
-from ifdns_dspy.english.loose_ends import doubt_loose_ends
-from ifdns_dspy.english.tokens import Unread
-from ifdns_dspy.english.vocabulary import Vocabulary
+from ifdns_dspy.english.reader import layout
+from ifdns_dspy.english.reader.discourse import Discourse
+from ifdns_dspy.english.reader.exceptions import Line, apply_to_previous, fold_opposites
+from ifdns_dspy.english.reader.kinds import add_implied_kinds, predicates_in, split_compounds
+from ifdns_dspy.english.reader.loose_ends import doubt_loose_ends
+from ifdns_dspy.english.reader.vocabulary import Vocabulary
 from ifdns_dspy.logic.items import Entry
 from ifdns_dspy.logic.operations import conjoin
 

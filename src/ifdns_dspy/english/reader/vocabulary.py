@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from ifdns_dspy.english.grammar.sentences import read_sentence
+from ifdns_dspy.english.grammar.statements import Scope
+from ifdns_dspy.english.grammar.tokens import Unread, tokenize
 from ifdns_dspy.english.lexicon import lemma, singular, split_words, word_set
-from ifdns_dspy.english.names import name_key
-from ifdns_dspy.english.near_misses import near_names
-from ifdns_dspy.english.sentences import read_sentence
-from ifdns_dspy.english.statements import Scope
-from ifdns_dspy.english.tokens import Unread, tokenize
+from ifdns_dspy.english.names import name_key, near_names
 from ifdns_dspy.logic.formula import TRUE, Atom, Compare, Const, Formula, Func, Term
 from ifdns_dspy.logic.items import Entry, Item, Word
 from ifdns_dspy.logic.names import Name, names_in

@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from ifdns_dspy.english.cases import Case, Said, take_apart
+from ifdns_dspy.english.concerns.cases import Case, Said, take_apart
+from ifdns_dspy.english.concerns.near_misses import linked_names, near_misses
+from ifdns_dspy.english.concerns.sidelines import Sidelines
 from ifdns_dspy.english.lexicon import lemma, split_words, word_set
-from ifdns_dspy.english.loose_ends import is_loose_end
-from ifdns_dspy.english.near_misses import linked_names, near_misses
-from ifdns_dspy.english.sidelines import Sidelines
+from ifdns_dspy.english.marks import is_loose_end
 from ifdns_dspy.english.signs import DUTIES, REFERENCES, SPEECH, has_sign, topics
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic.formula import Compare, Formula, Func

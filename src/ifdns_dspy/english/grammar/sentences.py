@@ -8,12 +8,11 @@ exception   = This does not apply to group | group do not
 from dataclasses import replace
 from typing import NamedTuple
 
-from ifdns_dspy.english.coordination import drop_correlatives, has_tag
-from ifdns_dspy.english.lexicon import singular, word_set
-from ifdns_dspy.english.predicates import check_condition
-from ifdns_dspy.english.pronouns import is_being
-from ifdns_dspy.english.requirements import requirement
-from ifdns_dspy.english.rules import (
+from ifdns_dspy.english.grammar.coordination import drop_correlatives, has_tag
+from ifdns_dspy.english.grammar.predicates import check_condition
+from ifdns_dspy.english.grammar.pronouns import is_being
+from ifdns_dspy.english.grammar.requirements import requirement
+from ifdns_dspy.english.grammar.rules import (
     PLAIN_RULE,
     Rule,
     check_general,
@@ -24,9 +23,10 @@ from ifdns_dspy.english.rules import (
     with_denial,
     with_exception,
 )
-from ifdns_dspy.english.statements import Scope, Statement, statements
-from ifdns_dspy.english.subjects import X, group, trim
-from ifdns_dspy.english.tokens import AUXILIARIES, Unread, Word, Words, keys, word
+from ifdns_dspy.english.grammar.statements import Scope, Statement, statements
+from ifdns_dspy.english.grammar.subjects import X, group, trim
+from ifdns_dspy.english.grammar.tokens import AUXILIARIES, Unread, Word, Words, keys, word
+from ifdns_dspy.english.lexicon import singular, word_set
 from ifdns_dspy.logic.formula import Formula
 
 # The words that open a condition, longest first, and the kind of condition that they open.

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ifdns_dspy.english.amounts import UNITS, Amount
+from ifdns_dspy.english.grammar.amounts import UNITS, Amount
+from ifdns_dspy.english.grammar.tokens import Unread, Word, Words, camel
 from ifdns_dspy.english.lexicon import third_person, word_set
-from ifdns_dspy.english.tokens import Unread, Word, Words, camel
 from ifdns_dspy.logic.formula import Atom, Compare, Formula, Func, Num, Term
 from ifdns_dspy.logic.operations import conjoin
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ifdns_dspy.english.coordination import has_tag
+from ifdns_dspy.english.grammar.coordination import has_tag
+from ifdns_dspy.english.grammar.tokens import Word, Words
 from ifdns_dspy.english.lexicon import singular, word_set
-from ifdns_dspy.english.tokens import Word, Words
 
 # "It" with one of these is nobody, and with one of the next it may be.
 _IMPERSONAL = word_set(

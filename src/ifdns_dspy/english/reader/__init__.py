@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from ifdns_dspy.documents.clause import Clause
-from ifdns_dspy.english.discourse import Discourse
-from ifdns_dspy.english.questions import read_query
+from ifdns_dspy.english.reader.discourse import Discourse
+from ifdns_dspy.english.reader.questions import read_query
+from ifdns_dspy.english.reader.texts import read_text
+from ifdns_dspy.english.reader.vocabulary import Vocabulary
 from ifdns_dspy.english.taught import TaughtWordings
-from ifdns_dspy.english.texts import read_text
-from ifdns_dspy.english.vocabulary import Vocabulary
 from ifdns_dspy.logic.items import Entry, Item
 from ifdns_dspy.logic.query import Query
 

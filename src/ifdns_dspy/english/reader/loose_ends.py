@@ -2,17 +2,12 @@
 
 from dataclasses import replace
 
-from ifdns_dspy.english.exceptions import Line
-from ifdns_dspy.english.near_misses import near_names
+from ifdns_dspy.english.marks import ONLY_FOR_UNKNOWN
+from ifdns_dspy.english.names import near_names
+from ifdns_dspy.english.reader.exceptions import Line
 from ifdns_dspy.logic.formula import Atom, Formula, Or
 from ifdns_dspy.logic.items import Entry
 from ifdns_dspy.logic.operations import subformulas
-
-_ONLY_FOR_UNKNOWN = ", which can change only an unknown"
-
-
-def is_loose_end(entry: Entry) -> bool:
-    return not entry.is_open and all(doubt.endswith(_ONLY_FOR_UNKNOWN) for doubt in entry.doubts)
 
 
 def doubt_loose_ends(entries: list[Entry], lines: list[Line]) -> list[Entry]:
@@ -24,7 +19,7 @@ def doubt_loose_ends(entries: list[Entry], lines: list[Line]) -> list[Entry]:
         doubts = [f"{name} may be linked to {near[name]}" for name in sorted(own.intersection(near))]
         if entry.formula is not None and any(_is_free_choice(rule.conclusion) for rule in line.rules):
             doubts.append("it may allow each of the choices")
-        doubted.append(replace(entry, doubts=(doubts[0] + _ONLY_FOR_UNKNOWN,)) if doubts else entry)
+        doubted.append(replace(entry, doubts=(doubts[0] + ONLY_FOR_UNKNOWN,)) if doubts else entry)
     return doubted
 
 

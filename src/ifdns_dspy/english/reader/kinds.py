@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from ifdns_dspy.english.boundaries import head_noun
-from ifdns_dspy.english.exceptions import Line
-from ifdns_dspy.english.pronouns import is_being
-from ifdns_dspy.english.rules import Rule
-from ifdns_dspy.english.subjects import Subject, X
-from ifdns_dspy.english.tokens import Word, keys
+from ifdns_dspy.english.grammar.boundaries import head_noun
+from ifdns_dspy.english.grammar.pronouns import is_being
+from ifdns_dspy.english.grammar.rules import Rule
+from ifdns_dspy.english.grammar.subjects import Subject, X
+from ifdns_dspy.english.grammar.tokens import Word, keys
+from ifdns_dspy.english.reader.exceptions import Line
 from ifdns_dspy.logic.formula import Atom, Formula
 from ifdns_dspy.logic.operations import conjoin, conjuncts, disjoin, map_atoms, subformulas
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ifdns_dspy.documents.clause import Clause
+from ifdns_dspy.english.grammar.pronouns import is_being
 from ifdns_dspy.english.lexicon import FUNCTION_WORDS, is_plural, lemma, normalize, split_words, stem, word_set
-from ifdns_dspy.english.pronouns import is_being
 from ifdns_dspy.english.signs import CONTRASTS, DENIALS, ENDINGS, STATUSES, TIMES
 
 # These name a part of a document or what it is about, and so pick out no group, time or place.

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ifdns_dspy.english.coordination import drop_correlatives
-from ifdns_dspy.english.discourse import Discourse
-from ifdns_dspy.english.kinds import own_kind
-from ifdns_dspy.english.predicates import check_condition
-from ifdns_dspy.english.sentences import read_sentence, split_conditions
-from ifdns_dspy.english.statements import Scope, Statement, read_at, statement, statements
-from ifdns_dspy.english.subjects import X
-from ifdns_dspy.english.tokens import AUXILIARIES, Unread, Words, keys, tokenize, word
-from ifdns_dspy.english.vocabulary import Vocabulary
+from ifdns_dspy.english.grammar.coordination import drop_correlatives
+from ifdns_dspy.english.grammar.predicates import check_condition
+from ifdns_dspy.english.grammar.sentences import read_sentence, split_conditions
+from ifdns_dspy.english.grammar.statements import Scope, Statement, read_at, statement, statements
+from ifdns_dspy.english.grammar.subjects import X
+from ifdns_dspy.english.grammar.tokens import AUXILIARIES, Unread, Words, keys, tokenize, word
+from ifdns_dspy.english.reader.discourse import Discourse
+from ifdns_dspy.english.reader.kinds import own_kind
+from ifdns_dspy.english.reader.vocabulary import Vocabulary
 from ifdns_dspy.logic.formula import TRUE, Atom, Compare, Const, Exists, ForAll, Formula, Func, Implies, Term
 from ifdns_dspy.logic.names import Name
 from ifdns_dspy.logic.operations import conjoin, conjuncts, substitute

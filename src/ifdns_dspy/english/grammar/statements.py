@@ -7,15 +7,15 @@ statement  = subject predicate
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ifdns_dspy.english import pronouns
-from ifdns_dspy.english.boundaries import agrees
-from ifdns_dspy.english.coordination import has_tag, join, split
+from ifdns_dspy.english.grammar import pronouns
+from ifdns_dspy.english.grammar.boundaries import agrees
+from ifdns_dspy.english.grammar.coordination import has_tag, join, split
+from ifdns_dspy.english.grammar.predicates import predicate
+from ifdns_dspy.english.grammar.properties import Frame
+from ifdns_dspy.english.grammar.subjects import Subject, X, subject
+from ifdns_dspy.english.grammar.tokens import AUXILIARIES, Unread, Word, Words, word
 from ifdns_dspy.english.lexicon import is_only_a_name, word_set
-from ifdns_dspy.english.predicates import predicate
-from ifdns_dspy.english.properties import Frame
 from ifdns_dspy.english.signs import SPEECH
-from ifdns_dspy.english.subjects import Subject, X, subject
-from ifdns_dspy.english.tokens import AUXILIARIES, Unread, Word, Words, word
 from ifdns_dspy.logic.formula import TRUE, Atom, Const, Formula, Term
 from ifdns_dspy.logic.operations import map_atoms
 

@@ -4,12 +4,19 @@ requirement = To verb, subject must verb | subject must (be | have) ... to verb
             | subject cannot verb without objects | subject can verb only with objects
 """
 
-from ifdns_dspy.english.coordination import has_tag
-from ifdns_dspy.english.predicates import objects, verbs
-from ifdns_dspy.english.rules import PLAIN_RULE, Rule, check_bounded, check_general, conditional_rule, restriction_parts
-from ifdns_dspy.english.statements import Scope, Statement, frame_of, resolve, statements
-from ifdns_dspy.english.subjects import subject
-from ifdns_dspy.english.tokens import Unread, Words, keys
+from ifdns_dspy.english.grammar.coordination import has_tag
+from ifdns_dspy.english.grammar.predicates import objects, verbs
+from ifdns_dspy.english.grammar.rules import (
+    PLAIN_RULE,
+    Rule,
+    check_bounded,
+    check_general,
+    conditional_rule,
+    restriction_parts,
+)
+from ifdns_dspy.english.grammar.statements import Scope, Statement, frame_of, resolve, statements
+from ifdns_dspy.english.grammar.subjects import subject
+from ifdns_dspy.english.grammar.tokens import Unread, Words, keys
 from ifdns_dspy.logic.formula import And, Compare, Formula, Func, Or
 from ifdns_dspy.logic.operations import map_atoms
 

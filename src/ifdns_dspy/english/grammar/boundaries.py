@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from ifdns_dspy.english.coordination import has_tag
+from ifdns_dspy.english.grammar.coordination import has_tag
+from ifdns_dspy.english.grammar.properties import Frame
+from ifdns_dspy.english.grammar.tokens import AUXILIARIES, Unread, Word, Words, keys
 from ifdns_dspy.english.lexicon import GENERIC_NOUNS, word_set
-from ifdns_dspy.english.properties import Frame
-from ifdns_dspy.english.tokens import AUXILIARIES, Unread, Word, Words, keys
 
 _DETERMINERS = word_set("article possessive amount")
 

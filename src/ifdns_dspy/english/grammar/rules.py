@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from ifdns_dspy.english.coordination import has_tag
-from ifdns_dspy.english.predicates import check_condition
-from ifdns_dspy.english.statements import Scope, Statement
-from ifdns_dspy.english.subjects import Subject, X, is_qualified
-from ifdns_dspy.english.tokens import Unread, Words, keys
+from ifdns_dspy.english.grammar.coordination import has_tag
+from ifdns_dspy.english.grammar.predicates import check_condition
+from ifdns_dspy.english.grammar.statements import Scope, Statement
+from ifdns_dspy.english.grammar.subjects import Subject, X, is_qualified
+from ifdns_dspy.english.grammar.tokens import Unread, Words, keys
 from ifdns_dspy.logic.formula import TRUE, And, Compare, Exists, ForAll, Formula, Iff, Implies, Not, Or
 from ifdns_dspy.logic.operations import conjoin, conjuncts, negate, subformulas
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
 
-from ifdns_dspy.english.cases import SUPPOSED, Case, Part, Said, individuals, properties
+from ifdns_dspy.english.concerns.cases import Case, Part, Said, individuals, properties
 from ifdns_dspy.english.dictionary import verb_forms
 from ifdns_dspy.english.lexicon import PREPOSITIONS, is_only_a_name, is_plural, lemma, split_words, word_set
+from ifdns_dspy.english.marks import SUPPOSED
 from ifdns_dspy.english.signs import DUTIES, REFERENCES, SPEECH, STATUSES, has_sign, topics
 from ifdns_dspy.logic.formula import And, Atom, Compare, Formula, Not
 from ifdns_dspy.logic.items import Entry

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ifdns_dspy.english.tokens import Unread, Word, Words, keys
+from ifdns_dspy.english.grammar.tokens import Unread, Word, Words, keys
 from ifdns_dspy.logic.formula import Formula, Xor
 from ifdns_dspy.logic.operations import conjoin, disjoin, negate
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from ifdns_dspy.documents.clause import Clause
-from ifdns_dspy.english.rules import Rule, with_denial
-from ifdns_dspy.english.sentences import Reading
-from ifdns_dspy.english.statements import Statement
-from ifdns_dspy.english.tokens import Unread
+from ifdns_dspy.english.grammar.rules import Rule, with_denial
+from ifdns_dspy.english.grammar.sentences import Reading
+from ifdns_dspy.english.grammar.statements import Statement
+from ifdns_dspy.english.grammar.tokens import Unread
 from ifdns_dspy.logic.formula import Formula
 from ifdns_dspy.logic.operations import conjoin, conjuncts, is_literal, negate
 

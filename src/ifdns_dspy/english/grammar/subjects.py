@@ -8,14 +8,14 @@ general    = [all | every | each | any | a | no | some | only | not all] descrip
 
 from typing import Literal, NamedTuple
 
-from ifdns_dspy.english.boundaries import head_noun
-from ifdns_dspy.english.coordination import has_tag, split
 from ifdns_dspy.english.dictionary import word_classes
+from ifdns_dspy.english.grammar.boundaries import head_noun
+from ifdns_dspy.english.grammar.coordination import has_tag, split
+from ifdns_dspy.english.grammar.predicates import description, predicate, qualifier
+from ifdns_dspy.english.grammar.pronouns import is_being
+from ifdns_dspy.english.grammar.properties import Frame
+from ifdns_dspy.english.grammar.tokens import UNMARKED_PLURALS, Unread, Word, Words, camel, keys, word
 from ifdns_dspy.english.lexicon import word_set
-from ifdns_dspy.english.predicates import description, predicate, qualifier
-from ifdns_dspy.english.pronouns import is_being
-from ifdns_dspy.english.properties import Frame
-from ifdns_dspy.english.tokens import UNMARKED_PLURALS, Unread, Word, Words, camel, keys, word
 from ifdns_dspy.logic.formula import TRUE, Const, Formula, Term, Var
 from ifdns_dspy.logic.operations import disjoin
 from ifdns_dspy.logic.tokens import LOOKS_LIKE_VARIABLE

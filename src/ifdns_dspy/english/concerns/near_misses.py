@@ -1,12 +1,11 @@
 """Why a verdict that rests on an absence may not be the text's: a reader of English might see a link that it lacks."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from ifdns_dspy.english.cases import Case, properties
+from ifdns_dspy.english.concerns.cases import Case, properties
 from ifdns_dspy.english.lexicon import split_words
-from ifdns_dspy.english.names import look_alike
+from ifdns_dspy.english.names import look_alike, near_names
 from ifdns_dspy.english.signs import topics
 from ifdns_dspy.logic.formula import Atom, Compare, Const, Exists, Func, Not, Or
 from ifdns_dspy.logic.names import Name
@@ -37,19 +36,6 @@ def linked_names(case: Case) -> frozenset[str]:
 
 def _has_choice(formula: object) -> bool:
     return not isinstance(formula, Atom | Compare | Not)
-
-
-def near_names(names: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Pairs of which the first has all the second's words, as another tense has, or a compound of a kind."""
-    about = {name: topics(name) or frozenset([""]) for name in sorted(names)}
-    having: dict[str, set[str]] = defaultdict(set)
-    for name, keys in about.items():
-        for key in keys:
-            having[key].add(name)
-    for name, keys in about.items():
-        longer = set.intersection(*(having[key] for key in keys))
-        if len(longer) > 1:
-            yield from ((other, name) for other in sorted(longer) if other != name)
 
 
 def _near_names(case: Case, relevant: frozenset[str]) -> Iterator[str]:

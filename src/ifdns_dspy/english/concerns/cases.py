@@ -12,8 +12,6 @@ from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.logic.operations import conjuncts, strip_universals, subformulas, substitute
 from ifdns_dspy.logic.theory import Theory
 
-SUPPOSED = "As supposed in: "  # Opens the sentence of an entry that a what-if supposes.
-
 
 class Part(NamedTuple):
     """One rule or fact of an entry. A fact has the condition ⊤ and no variables."""
