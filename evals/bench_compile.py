@@ -1,89 +1,192 @@
-"""What the reader gains on unseen passages from the wordings that compiling teaches it. No model is called.
+"""What compiling gains on questions that it has not seen.
 
-    python evals/bench_compile.py natlang [--data DIR] [--limit N]
+    python evals/bench_compile.py demos NAME [--method checked] [--model NAME] [--limit N] [--runs DIR]
+    python evals/bench_compile.py wordings [--limit N]
 
-It writes evals/results/compile-NAME.json.
+`demos` turns the reader off, compiles a model's demos on one file, and asks the questions of another, with the presets
+alone and with the demos. The same command resumes it. `wordings` calls no model: it teaches the reader NatLang's
+wordings. Each writes evals/results/compile-*.json.
 """
 
 import json
 import re
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 import dspy
 
-from ifdns_dspy import CheckedIFDNS, load_dataset
-from ifdns_dspy.compiling import Gain, VerifiedDemos, answer_all
+from ifdns_dspy import CheckedIFDNS, CoT, Direct, evaluate, load_dataset, load_lm
+from ifdns_dspy.compiling import Gain, VerifiedDemos, answer_all, optimize
 from ifdns_dspy.datasets import balanced_sample, split_by_passage
 from ifdns_dspy.documents.clauses import split_clauses
 from ifdns_dspy.english.lexicon import word_classes
-from ifdns_dspy.evaluation.tally import Tally
+from ifdns_dspy.evaluation.folder import Row, Shard, read_rows
+from ifdns_dspy.models import DEFAULT_MODEL
+from ifdns_dspy.models.kinds import identity
 
 ROOT = Path(__file__).resolve().parents[1]
 SEED = 0
-# The loader, the file, and the questions asked on a passage, on average.
+TRAINING_QUESTIONS = 100
+NATLANG = "ruletaker/NatLang/meta-dev.jsonl"
+QUESTIONS_A_PASSAGE = 4
+# The file to compile on, and the file to test on. The generated set has another seed in place of another file.
 FILES = {
-    "natlang": ("ruletaker", "ruletaker/NatLang/meta-dev.jsonl", 4),
+    "synthetic": (None, None),
+    "proverqa": ("proverqa/hard.json", "proverqa/easy.json"),
+    "prontoqa": ("prontoqa/generated/train.json", "prontoqa/generated/dev.json"),
+    "proofwriter": ("proofwriter/logic-lm/train.json", "proofwriter/logic-lm/dev.json"),
+    "folio": ("folio/folio-train.jsonl", "folio/folio-validation.jsonl"),
+    "logiqa": ("logiqa/Eval.txt", "logiqa/Test.txt"),
 }
+ANSWERERS = {"direct": Direct, "cot": CoT}
+
+data_option = click.option("--data", type=click.Path(path_type=Path), default=ROOT.parent / "shared" / "data")
 
 
-def gain(name: str, data: Path, limit: int) -> dict[str, Any]:
-    """Compile on the gold formulas of half of the passages, and ask `limit` questions on the others."""
-    loader, file, per_passage = FILES[name]
-    train, unseen = split_by_passage(load_dataset(loader, data / file), seed=SEED)
-    if per_passage > 1:
-        passages = len({example.context for example in unseen})
-        _, unseen = split_by_passage(unseen, limit / per_passage / passages, SEED)
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument("name", type=click.Choice(list(FILES)))
+@click.option("--method", type=click.Choice(["checked", *ANSWERERS]), default="checked", show_default=True)
+@click.option("--model", default=DEFAULT_MODEL, show_default=True)
+@click.option("--max-reply-tokens", type=click.IntRange(1), default=400, show_default=True)
+@click.option("--limit", type=click.IntRange(2), default=60, show_default=True)
+@click.option("--runs", type=click.Path(path_type=Path), default=Path("runs/compile"), show_default=True)
+@data_option
+def demos(name: str, method: str, model: str, max_reply_tokens: int, limit: int, runs: Path, data: Path) -> None:
+    """A model with the presets, and with compiled demos."""
+    train_file, test_file = FILES[name]
+    train = load_dataset(name, train_file and data / train_file, limit=TRAINING_QUESTIONS, seed=SEED)
+    test = load_dataset(name, test_file and data / test_file, limit=limit, seed=SEED + 1)
+    lm = load_lm(model, max_reply_tokens=max_reply_tokens)
+    dspy.configure(lm=lm)
+    preset, compiled = before_and_after(method, train)
+    after = asked(compiled, test, runs / f"{name}-{method}-compiled")
+    before = asked(preset, test, runs / f"{name}-{method}-preset")
+    about = {
+        "model": identity(lm),
+        "method": method,
+        "max_reply_tokens": max_reply_tokens,
+        "compiled_on": train_file or f"seed {SEED}",
+        "tested_on": test_file or f"seed {SEED + 1}",
+        "demos": sum(len(predictor.demos) for predictor in compiled.predictors()),
+        "commonest_label": max(Counter(example.answer for example in test).values()),
+    }
+    write(f"{name}-{method}", about | gain(before, after))
+
+
+def before_and_after(method: str, train: Sequence[dspy.Example]) -> tuple[dspy.Module, dspy.Module]:
+    """No model is called: the demos are gold formulas, the reader's proofs of gold answers, or labelled rows."""
+    if method in ANSWERERS:
+        return ANSWERERS[method](), optimize(ANSWERERS[method](), train, "labeled")
+    preset = CheckedIFDNS(granularity="passage")
+    return preset, VerifiedDemos().compile(preset, trainset=train, teacher=CheckedIFDNS(granularity="sentence"))
+
+
+def asked(program: dspy.Module, examples: Sequence[dspy.Example], folder: Path) -> list[Row]:
+    evaluate(program, examples, folder)
+    return sorted(read_rows(folder / Shard().file_name), key=lambda row: row["index"])
+
+
+@main.command()
+@click.option("--limit", type=click.IntRange(2), default=100, show_default=True)
+@data_option
+def wordings(limit: int, data: Path) -> None:
+    """The reader, taught on half of NatLang's passages and asked on the others.
+
+    NatLang's passages share their sentences, so it is then taught again without those that the test passages have.
+    """
+    train, unseen = split_by_passage(load_dataset("ruletaker", data / NATLANG), seed=SEED)
+    passages = len({example.context for example in unseen})
+    _, unseen = split_by_passage(unseen, limit / QUESTIONS_A_PASSAGE / passages, SEED)
     test = balanced_sample(unseen, limit, SEED)
-    compiled = VerifiedDemos().compile(CheckedIFDNS(), trainset=train)
-    found = Gain.between(answer_all(CheckedIFDNS(), test, "preset"), answer_all(compiled, test, "compiled"))
-    known, asked = set(wordings(train)), wordings(test)
-    return {
-        "file": file,
+    names = names_in([*train, *test])
+    tested = [masked(sentence, names) for sentence in sentences_of(test)]
+    before = answer_all(CheckedIFDNS(), test, "preset")
+    found = {}
+    for label, rows in (("all_wordings", train), ("no_tested_wording", without(set(tested), train, names))):
+        compiled = VerifiedDemos().compile(CheckedIFDNS(), trainset=rows)
+        known = {masked(sentence, names) for row in rows for sentence in row.formulas}
+        found[label] = {
+            "wordings": len(compiled.symbolize.wordings.pairs),
+            "share_of_test_sentences_in_training": round(sum(text in known for text in tested) / len(tested), 3),
+            **gain(before, answer_all(compiled, test, label)),
+        }
+    about = {
+        "file": NATLANG,
         "training_passages": len({example.context for example in train}),
-        "wordings": len(compiled.symbolize.wordings.pairs),
-        "n": len(test),
         "test_passages": len({example.context for example in test}),
-        "chance": round(1 / len({example.answer for example in test}), 3),
-        "preset": counts(found.before),
-        "compiled": counts(found.after),
-        "gain_points": found.points,
-        "paired_interval": found.interval,
-        "test_sentences": len(asked),
-        "share_also_in_training_apart_from_names": round(sum(text in known for text in asked) / len(asked), 3),
+        "test_sentences": len(tested),
     }
+    write("natlang", about | found)
 
 
-def counts(tally: Tally) -> dict[str, int]:
-    wrong_proofs = tally.proved - tally.proved_correct
-    return {
-        "correct": tally.correct,
-        "proved": tally.proved,
-        "wrong_proofs": wrong_proofs,
-        "unanswered": tally.unanswered,
-        "calls": tally.usage["calls"],
-    }
+def without(tested: set[str], train: Sequence[dspy.Example], names: set[str]) -> list[dspy.Example]:
+    """The training rows, less the formulas of the sentences that differ from a tested one only in a name."""
+    rows = []
+    for row in train:
+        formulas = {text: formula for text, formula in row.formulas.items() if masked(text, names) not in tested}
+        rows.append(row.copy(formulas=formulas))
+    return rows
 
 
-def wordings(examples: list[dspy.Example]) -> list[str]:
-    """The sentences of the passages, with each name masked: a capitalised word inside a sentence, or an unknown one."""
+def sentences_of(examples: Sequence[dspy.Example]) -> list[str]:
     contexts = dict.fromkeys(example.context for example in examples)
-    sentences = [sentence.text for context in contexts for sentence in split_clauses(context)]
-    names = {name for sentence in sentences for name in re.findall(r"(?<= )[A-Z][a-z]+", sentence)}
+    return [clause.text for context in contexts for clause in split_clauses(context)]
+
+
+def names_in(examples: Sequence[dspy.Example]) -> set[str]:
+    """The capitalised words inside sentences."""
+    return {name for sentence in sentences_of(examples) for name in re.findall(r"(?<= )[A-Z][a-z]+", sentence)}
+
+
+def masked(sentence: str, names: set[str]) -> str:
+    """The sentence with a blank for each of `names`, and for any capitalised word that the lexicon lacks."""
 
     def mask(word: re.Match[str]) -> str:
         return "_" if word[0] in names or not word_classes(word[0].lower()) else word[0]
 
-    return [re.sub(r"\b[A-Z][a-z]+", mask, sentence) for sentence in sentences]
+    return re.sub(r"\b[A-Z][a-z]+", mask, sentence)
 
 
-@click.command()
-@click.argument("name", type=click.Choice(list(FILES)))
-@click.option("--data", type=click.Path(path_type=Path), default=ROOT.parent / "shared" / "data")
-@click.option("--limit", type=click.IntRange(2), default=100, show_default=True)
-def main(name: str, data: Path, limit: int) -> None:
-    text = json.dumps({"seed": SEED, **gain(name, data, limit)}, indent=2, ensure_ascii=False)
+def gain(before: Sequence[Row], after: Sequence[Row]) -> dict[str, Any]:
+    found = Gain.between(before, after)
+    changes = Counter(new["correct"] - old["correct"] for old, new in zip(before, after, strict=True))
+    return {
+        "n": len(before),
+        "preset": counts(before),
+        "compiled": counts(after),
+        "now_right": changes[1],
+        "now_wrong": changes[-1],
+        "gain_points": found.points,
+        "paired_interval": found.interval,
+    }
+
+
+def counts(rows: Sequence[Row]) -> dict[str, Any]:
+    """The answers by what earns them, and how many of each are right."""
+    sources: dict[str, Counter[str]] = {}
+    for row in rows:
+        sources.setdefault(source_of(row), Counter()).update(n=1, correct=int(row["correct"]))
+    return {"correct": sum(row["correct"] for row in rows), **dict(sorted(sources.items()))}
+
+
+def source_of(row: Row) -> str:
+    if row["basis"] != "model":
+        return row["basis"] or "failed"
+    if row.get("translator") == "model" and not row.get("reasoning"):
+        return "guess_from_the_solver"
+    return "guess_from_the_answerer"
+
+
+def write(name: str, results: dict[str, Any]) -> None:
+    text = json.dumps({"seed": SEED, **results}, indent=2, ensure_ascii=False)
     (ROOT / "evals" / "results" / f"compile-{name}.json").write_text(text + "\n", encoding="utf-8")
     click.echo(text)
 

@@ -3,11 +3,13 @@ import pytest
 from mocks import Script, scripted_lm
 from translator_script import from_table, translator_script
 
-from ifdns_dspy import CheckedIFDNS, CoT, accuracy, load_dataset
+from ifdns_dspy import CheckedIFDNS, CoT, accuracy, load_dataset, load_lm
 from ifdns_dspy.checked.demos import MAX_DEMO_CHARACTERS, MAX_DEMOS_SHOWN
+from ifdns_dspy.checked.notation import program_lines
 from ifdns_dspy.checked.translator import Translate
 from ifdns_dspy.compiling import VerifiedDemos
 from ifdns_dspy.errors import InputError
+from ifdns_dspy.models import DEFAULT_MODEL
 
 FORMULAS = {"All cats purr.": "∀x (Cat(x) → Purrs(x))", "Tom is a cat.": "Cat(tom)", "Tom purrs.": "Purrs(tom)"}
 CHATTY = {"Omar has felt tired all week, as you know.": "Tired(omar)", "Omar is tired.": "Tired(omar)"}
@@ -84,3 +86,43 @@ def test_a_gold_formula_that_does_not_parse_is_left_out():
 def test_another_method_is_refused():
     with pytest.raises(InputError, match="for the method checked"):
         VerifiedDemos().compile(CoT(), trainset=[row()])
+
+
+def compiled_with(lm, trainset, granularity="passage"):
+    with dspy.context(lm=lm):
+        student = CheckedIFDNS(granularity=granularity)
+        return VerifiedDemos().compile(student, trainset=trainset, teacher=CheckedIFDNS(granularity="sentence"))
+
+
+def test_a_local_model_is_shown_the_same_demos_for_every_question():
+    compiled = compiled_with(load_lm(DEFAULT_MODEL), load_dataset("synthetic", limit=30))
+    first, *others = (
+        compiled.symbolize.translator.translate.choose_demos({"text": example.context, "question": "Tom purrs."})
+        for example in load_dataset("synthetic", limit=10, seed=1)
+    )
+    assert len(first) == 1 + MAX_DEMOS_SHOWN
+    assert others == [first] * 9
+
+
+def test_a_local_models_demos_quote_their_clauses_and_mean_the_same():
+    (quoted,) = programs(compiled_with(load_lm(DEFAULT_MODEL), [row()]))
+    (plain,) = programs(compiled_with(scripted_lm(Script()), [row()]))
+    assert quoted.splitlines()[::2] == ["# [1] All cats purr.", "# [2] Tom is a cat.", "# question: Tom purrs."]
+    assert program_lines(quoted) == tuple(plain.splitlines())
+
+
+def test_the_default_model_that_auto_never_calls_does_not_shape_the_demos(monkeypatch):
+    monkeypatch.delenv("IFDNS_MODEL", raising=False)
+    (program,) = programs(compiled_with(load_lm(), [row()], "auto"))
+    assert "#" not in program
+
+
+def test_a_demo_puts_its_question_as_the_translator_will_get_it():
+    example = row(semantics="open-world").with_inputs("context", "question", "semantics")
+    script = translator_script(from_table(FORMULAS))
+    compiled = compiled_with(scripted_lm(script), [example])
+    with dspy.context(lm=scripted_lm(script), trace=[]):
+        compiled(**example.inputs())
+        _, inputs, _ = dspy.settings.trace[0]
+    (demo,) = compiled.symbolize.translator.translate.demos
+    assert demo["question"] == inputs["question"] != example.question

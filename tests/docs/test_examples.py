@@ -46,7 +46,7 @@ def test_the_readmes_commands_run_and_the_first_proves_its_answer(in_a_copy):
     [
         ("README.md", "assert (result.answer, result.basis) == ('false', 'proof')"),
         ("docs/checked.md", "assert (result.answer, result.basis) == ('false', 'proof')"),
-        ("docs/compiling.md", "assert program.symbolize.by_sentence.translate.demos"),
+        ("docs/compiling.md", "assert program.symbolize.translator.translate.demos"),
     ],
 )
 def test_a_python_example_runs(name, afterwards, in_a_copy):

@@ -87,14 +87,42 @@ def preset_for(question: str, presets: Sequence[Demo]) -> Demo:
 
 
 def nearest_demos(text: str, demos: Sequence[Demo]) -> list[Demo]:
-    """The few that share most words with `text`, the nearest last."""
+    """The few that share most words with `text`, the nearest last.
+
+    A pool that fits whole keeps its order, so that every prompt starts alike and a runtime can reuse that start.
+    """
     words, room, chosen = set(split_words(text)), MAX_DEMO_CHARACTERS, []
     for demo in sorted(demos, key=lambda demo: len(words.intersection(split_words(demo["text"]))), reverse=True):
-        size = len(demo["text"]) + len(demo["program"])
-        if size <= room and len(chosen) < MAX_DEMOS_SHOWN and demo not in chosen:
+        if size_of(demo) <= room and len(chosen) < MAX_DEMOS_SHOWN and demo not in chosen:
             chosen.insert(0, demo)
-            room -= size
-    return chosen
+            room -= size_of(demo)
+    return list(demos) if len(chosen) == len(demos) else chosen
+
+
+def size_of(demo: Demo) -> int:
+    return len(demo["text"]) + len(demo["program"])
+
+
+def with_quotes(demo: Demo) -> dict[str, str]:
+    """The demo with each clause, and the question, repeated in a comment above its formula.
+
+    A small model loses its place in a text unless it copies a clause just before it translates it.
+
+    >>> print(with_quotes(demo_of([("Tom is a cat.", "Cat(tom)")], ("Tom purrs.", "Purrs(tom)")))["program"])
+    # [1] Tom is a cat.
+    1: Cat(tom)
+    # question: Tom purrs.
+    ask Purrs(tom)
+    """
+    sentences, lines = dict(_CLAUSE.findall(demo["text"])), []
+    for line in program_lines(demo["program"]):
+        number = line.partition(":")[0]
+        if number in sentences:
+            lines.append(f"# [{number}] {sentences[number]}")
+        elif line.startswith("ask "):
+            lines.append(f"# question: {demo['question'].splitlines()[0]}")
+        lines.append(line)
+    return {**demo, "program": "\n".join(lines)}
 
 
 def gold_demo(example: Any) -> dict[str, str] | None:

@@ -8,13 +8,23 @@ import dspy
 from dspy.teleprompt import Teleprompter
 from tqdm import tqdm
 
-from ifdns_dspy.checked.demos import demo_of, gold_demo, sentence_pairs
+from ifdns_dspy.checked.demos import (
+    MAX_DEMO_CHARACTERS,
+    MAX_DEMOS_SHOWN,
+    demo_of,
+    gold_demo,
+    sentence_pairs,
+    size_of,
+    with_quotes,
+)
 from ifdns_dspy.checked.program import CheckedIFDNS
+from ifdns_dspy.checked.question import posed
 from ifdns_dspy.checked.symbolize import Symbolize
 from ifdns_dspy.english.lexicon import split_words
 from ifdns_dspy.english.taught import TaughtWordings
 from ifdns_dspy.errors import InputError, ModelError
 from ifdns_dspy.evaluation.metrics import accuracy
+from ifdns_dspy.models.kinds import is_embedded
 from ifdns_dspy.pipeline.problem import Problem
 from ifdns_dspy.pipeline.program import adopt, progress
 
@@ -26,6 +36,9 @@ class VerifiedDemos(Teleprompter):
 
     The program runs on each training question. If it proves the gold answer, its translation is kept. An example with
     `formulas` gives those instead and costs no model call, unless `use_gold` is off.
+
+    If the student translates with a local model, it gets only as many demos as one prompt shows, and they quote their
+    clauses.
 
     Args:
         teacher_settings: DSPy settings for those runs, such as `{"lm": larger_model}`.
@@ -59,11 +72,16 @@ class VerifiedDemos(Teleprompter):
         demos = []
         for example in tqdm(trainset, desc="compiling", unit="question", disable=None):
             gold = gold_demo(example) if self.use_gold else None
-            demos += [gold] if gold else self._verified(teacher or student, example)
+            found = [gold] if gold else self._verified(teacher or student, example)
+            demos += [_as_posed(demo, example) for demo in found]
         taught = TaughtWordings(symbolize.wordings.pairs)
         pairs = dict.fromkeys(pair for demo in demos for pair in sentence_pairs(demo))
         symbolize.wordings.pairs += islice((pair for pair in pairs if taught.add(*pair)), self.max_sentences)
-        symbolize.translator.translate.demos += _varied(demos, self.max_passages)
+        translate = symbolize.translator.translate
+        if symbolize.may_use_model() and is_embedded(translate.model()):
+            translate.demos += _for_local_model(demos, self.max_passages)
+        else:
+            translate.demos += _varied(demos, self.max_passages)
         compiled._compiled = True
         return compiled
 
@@ -92,6 +110,20 @@ def _read_demo(readings: Sequence[Any]) -> list[Demo]:
     """The reader's translation as a demo for a model, if it is of a claim."""
     stated = [(each["text"], each["formula"] or "") for each in readings if each["role"] in ("premise", "given")]
     return [demo_of(stated, (each["text"], each["formula"])) for each in readings if each["role"] == "claim"]
+
+
+def _as_posed(demo: Demo, example: dspy.Example) -> Demo:
+    """The demo with its question as the translator gets it, which says how the text is to be taken."""
+    if demo["question"] != example.question:
+        return demo
+    return demo | {"question": posed(Problem.of(**example.inputs()))}
+
+
+def _for_local_model(demos: Sequence[Demo], count: int) -> list[Demo]:
+    """Few enough to be in every prompt, which the runtime then reads only once."""
+    quoted = [with_quotes(demo) for demo in demos]
+    short = [demo for demo in quoted if size_of(demo) <= MAX_DEMO_CHARACTERS // MAX_DEMOS_SHOWN]
+    return _varied(short or quoted, min(count, MAX_DEMOS_SHOWN))
 
 
 def _varied(demos: Sequence[Demo], count: int) -> list[Demo]:
