@@ -151,6 +151,13 @@ def test_what_check_finds_goes_to_the_reviser(script):
     assert [finding for finding in book.check() if finding.is_fault] == []
 
 
+def test_a_models_built_in_functions_keep_their_meaning(script):
+    program = "@type Bag\n1: ∀b in Bag (fee(b) = 10 * position(b))\n2: total = max(least, sum(fee(b) for b in Bag))"
+    script.replies[Translate] = {"program": program}
+    book = Rulebook.parse(str(book_of("Each bag costs $10 more than the last.", "There is a least charge.")))
+    assert book.prove("total", ["Bag = b1, b2", "least = 5"]).value == 30
+
+
 def test_a_line_that_stays_faulty_is_open(script):
     (line,) = book_of(YOUNG, HARDSHIP).marked
     assert line.reasons and "∀x (" in line.draft

@@ -13,6 +13,7 @@ from ifdns_dspy.logic.items import Entry, Item, Only, Type, Unreviewed, Word
 from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.logic.operations import children
 from ifdns_dspy.logic.query import Query
+from ifdns_dspy.logic.tokens import BUILT_IN
 
 MADE_UP_LABEL = "sentence-"  # Opens the label of a rule that needs one, where the document gives it none.
 
@@ -47,8 +48,8 @@ class Translation:
         """The declarations, and a bare one for each other name, as a model is shown them."""
         declared = [spell(replace(item)) for item in self.items if isinstance(item, Type | Word)]
         used = names_in(rule.formula for rule in self.rules if rule.formula)
-        others = [name for name in used if name.kind != "constant" and (name.text, name.arity) not in self.glosses]
-        return [*declared, *(f"@word {name}" for name in others)]
+        own = [name for name in used if name.kind != "constant" and name.text not in BUILT_IN]
+        return [*declared, *(f"@word {name}" for name in own if (name.text, name.arity) not in self.glosses)]
 
     @cached_property
     def theory(self) -> Theory:

@@ -13,6 +13,7 @@ from ifdns_dspy.english.glosses import gloss
 from ifdns_dspy.logic.format import FORMAT
 from ifdns_dspy.logic.items import Comment, Entry, Fingerprints, Item, Only, Setting, Type, Unreviewed, Word
 from ifdns_dspy.logic.names import names_in
+from ifdns_dspy.logic.tokens import BUILT_IN
 from ifdns_dspy.rulebook.fingerprints import line_hash, recorded, text_hash
 
 ORPHANED = "this is your formula, but its text has changed or gone; delete the line, or the ? to use it again"
@@ -210,10 +211,11 @@ def _sections(hashes: Sequence[str], headings: set[str]) -> dict[str, list[str]]
 
 
 def _glosses(new: Sequence[Item], items: Sequence[Item], text: str) -> list[Item]:
-    """A gloss for each new name that has none."""
+    """A gloss for each new name that has none. One for a built-in function would take its meaning away."""
     glossed = {(item.name, len(item.parameters)) for item in items if isinstance(item, Word)}
     names = names_in(item.formula for item in new if isinstance(item, Entry) and item.formula)
-    return [gloss(name, text) for name in names if name.kind != "constant" and (name.text, name.arity) not in glossed]
+    own = [name for name in names if name.kind != "constant" and name.text.lower() not in BUILT_IN]
+    return [gloss(name, text) for name in own if (name.text, name.arity) not in glossed]
 
 
 def _declared(items: list[Item], declarations: Sequence[Item]) -> list[Item]:
