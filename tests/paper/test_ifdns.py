@@ -68,7 +68,7 @@ def test_the_bald_eagle_example():
     assert derived(stages) == ["¬F → ¬(D ∧ E)", "¬C → ¬(A ∧ B)"]
     assert script.to(WordImplications)[0].inputs["propositions"] == LOGIC["propositions"]
     answered = script.calls[-1].inputs["context"].splitlines()
-    assert answered == ["Derived rule 2 holds.", "Derived rule 1 holds.", FACT, *STATEMENTS[::-1]]
+    assert answered == ["Derived rule 2 holds. [derived]", "Derived rule 1 holds. [derived]", FACT, *STATEMENTS[::-1]]
 
 
 def test_feedback_reaches_the_revision_and_the_revision_the_next_round():
@@ -106,7 +106,8 @@ def test_without_fine_grain_only_the_prompts_of_stage_2_change():
 
 def test_without_reordering_the_passage_stays_as_written():
     _, _, script = run(IFDNS(reorder=False))
-    assert script.calls[-1].inputs["context"] == f"{CONTEXT}\nDerived rule 1 holds.\nDerived rule 2 holds."
+    added = "Derived rule 1 holds. [derived]\nDerived rule 2 holds. [derived]"
+    assert script.calls[-1].inputs["context"] == f"{CONTEXT}\n{added}"
 
 
 @pytest.mark.parametrize("signature", paper_script().replies, ids=lambda signature: signature.__name__)
@@ -128,7 +129,7 @@ def test_wording_that_loses_an_implication_is_replaced():
     result, stages, _ = run(changes={WordImplications: {"sentences": ["Only one."]}})
     assert stages["verbalize"].output[0] == (
         "If it is false that (the lion observes the mouse), "
-        "then it is false that (the lion chases the bald eagle and the lion notices the dog)."
+        "then it is false that (the lion chases the bald eagle and the lion notices the dog). [derived]"
     )
     assert "1 sentences for 2 implications" in result.notes[0]
 
@@ -152,6 +153,14 @@ def test_what_joins_the_context_is_capped_nearest_the_question_first():
 def test_nothing_derived_needs_no_wording():
     _, stages, script = run(changes={SymbolizeFinely: {"logic": {"propositions": {}, "implications": []}}})
     assert (stages["verbalize"].output, script.to(WordImplications)) == ([], [])
+
+
+@pytest.mark.parametrize("program", [IFDNS(), LoT()], ids=["ifdns", "lot"])
+def test_no_statements_need_no_symbols(program):
+    result, stages, script = run(program, {ExtractStatements: {"statements": []}})
+    assert not any(call.inputs.get("statements") == [] for call in script.calls)
+    assert stages["symbolize"].output == {"propositions": {}, "implications": []}
+    assert (result.answer, result.notes) == ("true", [])
 
 
 def test_a_reordering_that_changes_or_drops_sentences_is_repaired():

@@ -7,7 +7,7 @@ import dspy
 
 from ifdns_dspy.paper.deduce import Deduce
 from ifdns_dspy.paper.program import IFDNS
-from ifdns_dspy.paper.symbolize import Logic, logic_bounds, logic_of
+from ifdns_dspy.paper.symbolize import HOW_TO_READ, LESSONS, LESSONS_COARSE, Logic, logic_bounds, logic_of
 from ifdns_dspy.pipeline.bounded import BoundedPredictor
 
 
@@ -17,8 +17,8 @@ class SymbolizeSimply(dspy.Signature):
     Phrases that mean the same share a symbol. Each side of an implication is one symbol, so a condition with several
     parts is one proposition."""
 
-    statements: list[str] = dspy.InputField()
-    logic: Logic = dspy.OutputField(desc="each symbol's meaning, and an implication for each statement")
+    statements: list[str] = dspy.InputField(desc=HOW_TO_READ)
+    logic: Logic = dspy.OutputField(desc="each symbol's meaning, and the implications")
 
 
 DEMOS = [
@@ -26,10 +26,7 @@ DEMOS = [
         "statements": ["If something is wooden and hollow, it floats.", "If something floats, it is not heavy."],
         "logic": logic_of(["wooden and hollow", "floats", "heavy"], "A → B", "B → ¬C"),
     },
-    {
-        "statements": ["If Lena does not practise, she fails.", "If Lena does not pass, she retakes the test."],
-        "logic": logic_of(["practises", "passes", "retakes the test"], "¬A → ¬B", "¬B → C"),
-    },
+    {"statements": LESSONS, "logic": LESSONS_COARSE},
 ]
 
 

@@ -15,8 +15,10 @@ from ifdns_dspy.pipeline.problem import Problem
 
 class ExtractStatements(dspy.Signature):
     """List every causal or conditional statement of the context, in the order in which they appear.
-    Write each as one complete sentence with its condition and its consequence. Keep its subject, its quantifier and
-    any negation, and replace pronouns that point outside it. Leave out plain facts, and add nothing."""
+    Write each as one complete sentence with its condition and its consequence. Keep its subject, its quantifier, any
+    negation and any hedge such as "often", and replace pronouns that point outside it. Start one that is someone's
+    claim or inference, even the author's, with "According to" and who. Leave out facts, quantities and requirements
+    that have no condition, and add nothing."""
 
     context: str = dspy.InputField()
     statements: list[str] = dspy.OutputField(desc="in source order; empty if there are none")
@@ -24,9 +26,10 @@ class ExtractStatements(dspy.Signature):
 
 class CritiqueStatements(dspy.Signature):
     """Judge the causal statements drafted from the context. Score each metric from 1 (poor) to 5 (faultless).
-    completeness: no causal or conditional statement is missing or cut short. faithfulness: each keeps its meaning.
-    consistency: directions and negations are right. relevance: the context supports each one. clarity: each can be
-    understood alone. Then say exactly what to add, change or remove."""
+    completeness: no causal or conditional statement is missing or cut short. faithfulness: each keeps its meaning and
+    its hedges, and someone's claim or inference starts with "According to" and who. consistency: directions and
+    negations are right. relevance: the context supports each one, and none is a plain fact recast as a condition.
+    clarity: each can be understood alone. Then say exactly what to add, change or remove."""
 
     context: str = dspy.InputField()
     draft: list[str] = dspy.InputField(desc="the statements to judge")
@@ -48,8 +51,15 @@ _ORCHARD = {"context": "Pia has an orchard. If frost comes and the trees are bar
 _ORCHARD_STATEMENTS = ["If frost comes and the trees are bare, the trees die.", "If a tree is old, it is not tall."]
 _ORCHARD_DRAFT = ["If frost comes and the trees are bare."]
 _ORCHARD_FEEDBACK = "Statement 1 lacks its consequence, that the trees die. Add the rule about old trees."
-_FERRY = {"context": "Fog delays the ferry. It is often late. Nobody boards without a ticket."}
-_FERRY_STATEMENTS = ["If there is fog, the ferry is delayed.", "If someone has no ticket, they do not board."]
+_FERRY = {
+    "context": "Fog often delays the ferry. It must dock by six. Nobody boards without a ticket. "
+    "Uma argues that higher fares would empty it."
+}
+_FERRY_STATEMENTS = [
+    "If there is fog, the ferry is often delayed.",
+    "If someone has no ticket, they do not board.",
+    "According to Uma, if fares rise, the ferry is empty.",
+]
 
 EXTRACT_DEMOS = [_ORCHARD | {"statements": _ORCHARD_STATEMENTS}, _FERRY | {"statements": _FERRY_STATEMENTS}]
 CRITIQUE_DEMOS = [

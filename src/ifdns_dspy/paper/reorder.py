@@ -17,7 +17,9 @@ RECOGNISABLE = 75  # How alike, out of 100, a changed sentence must be to stand 
 class ReorderSentences(dspy.Signature):
     """Put the sentences in the order in which a step-by-step answer to the question would use them.
     Start from the facts or quantities that it needs, put each rule right after whatever meets its condition, and put
-    the sentences that it does not need last. Copy every sentence exactly once, unchanged."""
+    the sentences that it does not need last. Keep the meaning: a sentence that points back ("he", "these", "but")
+    stays after the one that it points to, and what comes under one speaker or heading stays there, in order.
+    Copy every sentence exactly once, unchanged."""
 
     sentences: list[str] = dspy.InputField()
     question: str = dspy.InputField()
@@ -36,8 +38,8 @@ DEMOS = [
     ),
     _demo(
         "How many stamps has Cy?",
-        ["Al has 4 stamps.", "Bea has twice as many stamps as Al.", "Cy has 3 more stamps than Bea."],
-        [2, 0, 1],
+        ["Al collects stamps.", "He has 4.", "Bea has twice as many stamps as Al.", "Cy has 3 more stamps than Bea."],
+        [3, 0, 1, 2],
     ),
 ]
 

@@ -14,6 +14,10 @@ from ifdns_dspy.pipeline.feedback import Scores
 from ifdns_dspy.pipeline.predictor import Demo
 from ifdns_dspy.pipeline.problem import Problem
 
+HOW_TO_READ = """Every proposition of a statement that is someone's claim ends in "(according to NAME)", and shares \
+no symbol with a fact or with another's claim. A statement whose consequence follows only sometimes ("often", \
+"most", "might") gets no implication."""
+
 
 class Logic(pydantic.BaseModel):
     """Each symbol's meaning, and implications between the symbols such as `A ∧ ¬B → C`."""
@@ -29,10 +33,11 @@ class SymbolizeFinely(dspy.Signature):
     """Turn the statements into propositions and implications, using only ¬ (not), ∧ (and) and → (if, then).
     A proposition is one simple positive clause, named by a capital letter (A2, B2 and so on after Z).
     Clauses that mean the same share a symbol. Keep each clause's subject and quantifier: "something is wet",
-    "all roads are wet" and "the lane is wet" get different symbols."""
+    "all roads are wet" and "the lane is wet" get different symbols. Write "B or C" as ¬(¬B ∧ ¬C), and
+    "if and only if" as two implications."""
 
-    statements: list[str] = dspy.InputField()
-    logic: Logic = dspy.OutputField(desc="each symbol's meaning, and an implication for each statement")
+    statements: list[str] = dspy.InputField(desc=HOW_TO_READ)
+    logic: Logic = dspy.OutputField(desc="each symbol's meaning, and the implications")
 
 
 class CritiqueLogic(dspy.Signature):
@@ -42,7 +47,7 @@ class CritiqueLogic(dspy.Signature):
     each symbol is defined. relevance: nothing is invented. clarity: each proposition is one simple positive clause
     with its subject. Then say exactly what to add, change or remove."""
 
-    statements: list[str] = dspy.InputField()
+    statements: list[str] = dspy.InputField(desc=HOW_TO_READ)
     draft: Logic = dspy.InputField(desc="the propositions and implications to judge")
     scores: Scores = dspy.OutputField()
     feedback: str = dspy.OutputField(desc="the changes to make")
@@ -52,7 +57,7 @@ class ReviseLogic(dspy.Signature):
     """Revise the propositions and implications as the feedback asks, where the statements bear it out.
     Use only ¬, ∧ and →, and a different symbol for each subject and quantifier. Keep what is right, and give all."""
 
-    statements: list[str] = dspy.InputField()
+    statements: list[str] = dspy.InputField(desc=HOW_TO_READ)
     draft: Logic = dspy.InputField(desc="the propositions and implications to revise")
     feedback: str = dspy.InputField()
     revised: Logic = dspy.OutputField(desc="all the propositions and implications")
@@ -87,9 +92,28 @@ _BOATS_FINE = logic_of(
     "D → ¬E",
 )
 _BOATS_COARSE = logic_of(["wooden", "hollow", "floats", "heavy"], "A ∧ B → C", "A → ¬D")
-_LESSONS = ["If Lena does not practise, she fails.", "If Lena does not pass, she retakes the test."]
-_LESSONS_FINE = logic_of(["Lena practises", "Lena passes", "Lena retakes the test"], "¬A → ¬B", "¬B → C")
-_LESSONS_COARSE = logic_of(["practises", "passes", "retakes the test"], "¬A → ¬B", "¬B → C")
+LESSONS = [
+    "If Lena does not practise, she fails.",
+    "If Lena does not pass, she retakes the test.",
+    "If Lena is tired, she often yawns.",
+    "According to Max, if Lena rests, she passes.",
+]
+_LESSONS_FINE = logic_of(
+    [
+        "Lena practises",
+        "Lena passes",
+        "Lena retakes the test",
+        "Lena rests (according to Max)",
+        "Lena passes (according to Max)",
+    ],
+    "¬A → ¬B",
+    "¬B → C",
+    "D → E",
+)
+LESSONS_COARSE = logic_of(
+    ["practises", "passes", "retakes the test", "rests (according to Max)", "passes (according to Max)"],
+    *_LESSONS_FINE.implications,
+)
 
 
 def _demos(boats: Logic, lessons: Logic, fault: str, scores: Scores, feedback: str) -> list[Demo]:
@@ -98,7 +122,7 @@ def _demos(boats: Logic, lessons: Logic, fault: str, scores: Scores, feedback: s
     return [
         {"statements": _BOATS, "logic": boats, "revised": boats}
         | {"draft": draft, "scores": scores, "feedback": feedback},
-        {"statements": _LESSONS, "logic": lessons, "revised": lessons}
+        {"statements": LESSONS, "logic": lessons, "revised": lessons}
         | {"draft": lessons, "scores": marks(), "feedback": NOTHING_TO_CHANGE},
     ]
 
@@ -111,7 +135,7 @@ FINE_DEMOS = _demos(
     "Statement 2 is about the raft and has a negation, so write D → ¬E.",
 )
 COARSE_DEMOS = _demos(
-    _BOATS_COARSE, _LESSONS_COARSE, "A → D", marks(consistency=2), "Statement 2 has a negation, so write A → ¬D."
+    _BOATS_COARSE, LESSONS_COARSE, "A → D", marks(consistency=2), "Statement 2 has a negation, so write A → ¬D."
 )
 
 _SYMBOLS = [letter + suffix for suffix in ("", "2", "3", "4") for letter in ascii_uppercase]
@@ -132,7 +156,7 @@ def logic_bounds(inputs: Mapping[str, Any], conjunctions: bool = True) -> dict[s
 
 
 class Symbolize(dspy.Module):
-    """Gives the statements' `logic`, after `rounds` of feedback.
+    """Gives the statements' `logic`, after `rounds` of feedback. With no statements, no model is called.
 
     Without `fine_grained`, no prompt asks for subjects and quantifiers to be kept apart (Table 3).
     """
@@ -149,10 +173,12 @@ class Symbolize(dspy.Module):
         self.feedback = StageFeedback(critic, reviser, Logic.lines, rounds, stop_early)
 
     def forward(self, problem: Problem, extracted: dspy.Prediction) -> dspy.Prediction:
+        if not extracted.statements:
+            return dspy.Prediction(logic=logic_of([]), output=logic_of([]).model_dump())
         try:
             draft, notes = self.predict(statements=extracted.statements).logic, []
         except dspy.AdapterParseError as error:
-            draft = Logic(propositions={}, implications=[])
+            draft = logic_of([])
             notes = [f"the first draft {why_unread(error)}, so an empty one took its place"]
         refined = self.feedback(draft, statements=extracted.statements)
         logic = refined.draft
