@@ -59,7 +59,7 @@ def test_a_contradiction_gives_the_sentences_that_clash():
 @pytest.mark.parametrize("semantics", SEMANTICS)
 def test_missing_facts_include_thresholds(semantics):
     missing = Rulebook.parse(RULES).under(semantics).prove("Eligible(ann)", ["Student(ann)"]).missing
-    assert missing["true"] == [["age(ann) < 26", f"{way}(ann)"] for way in ("LivesHere", "WorksHere", "Local")]
+    assert missing["true"] == [["age(ann) < 26", f"{way}(ann)"] for way in ("LivesHere", "WorksHere")]
     assert missing["false"] == ([] if semantics == "closed-world" else [["income(ann) > 40000"]])
 
 

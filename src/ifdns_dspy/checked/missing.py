@@ -1,17 +1,15 @@
 """Why not? The smallest sets of missing facts that would settle a claim."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
-from itertools import combinations, count, islice
+from functools import cache, cached_property
+from itertools import combinations, count, groupby, islice
 
-from ifdns_dspy.checked.translation import Translation
-from ifdns_dspy.english.wording import English
-from ifdns_dspy.logic import Atom, Const, Formula, FragmentError, Not, Term, Theory, conjoin, negate, prove, subformulas
+from ifdns_dspy.logic import Atom, Const, Formula, FragmentError, Outcome, Term, Theory, conjoin, negate, prove
 from ifdns_dspy.logic.backward import Conclusions, clauses_of, instances, subject
 from ifdns_dspy.logic.names import names_in
-from ifdns_dspy.logic.operations import is_literal
+from ifdns_dspy.logic.operations import is_literal, subformulas
 
 MOST_SETS = 5
 _MOST_CANDIDATES = 150
@@ -20,29 +18,69 @@ _LARGEST_SET_SEARCHED = 8
 Facts = tuple[Formula, ...]
 
 
-def missing_facts(theory: Theory, conclusions: Conclusions, goal: Formula, given: Sequence[Formula]) -> list[Facts]:
-    """Sets of facts that would each prove `goal`, smallest first. No part of a set would do, and none is `goal`.
+class Missing:
+    """Finds the sets of facts that a case lacks. `is_input` tells the facts that a case can supply from the others.
 
     Candidates come from reading the rules backwards, and the prover confirms each one.
     """
-    names = names_in([goal, *given, *theory.premises])
-    individuals: list[Term] = [Const(name.text) for name in names if name.kind == "constant"]
 
-    @cache
-    def proves(claim: Formula, facts: Facts = ()) -> bool:
-        with suppress(FragmentError):
-            return theory.prove(claim, [*given, *facts]).verdict == "true"
-        return False
+    def __init__(
+        self,
+        theory: Theory,
+        conclusions: Conclusions,
+        claim: Formula | Term,
+        given: Sequence[Formula],
+        is_input: Callable[[Formula], bool],
+    ) -> None:
+        self.theory = theory
+        self.conclusions = conclusions
+        self.claim = claim
+        self.given = given
+        self.is_input = cache(is_input)
+        self.was_cut_short = False
+        self._outcomes: dict[tuple[Formula, Facts], Outcome | None] = {}
 
-    def lacking(conditions: Sequence[Formula]) -> Facts:
-        return tuple(dict.fromkeys(condition for condition in conditions if not proves(condition)))
+    def outcome(self, claim: Formula, facts: Facts = ()) -> Outcome | None:
+        if (claim, facts) not in self._outcomes:
+            self._outcomes[claim, facts] = None
+            with suppress(FragmentError):
+                self._outcomes[claim, facts] = self.theory.prove(claim, [*self.given, *facts])
+        return self._outcomes[claim, facts]
 
-    def candidates() -> Iterator[Facts]:
-        """Fewest facts first. Each fact in a candidate may give way to the conditions of a rule that gives it."""
+    def _proves(self, claim: Formula, facts: Facts = ()) -> bool:
+        outcome = self.outcome(claim, facts)
+        return outcome is not None and outcome.verdict == "true"
+
+    def sets(self, goal: Formula) -> list[Facts]:
+        """Sets of facts that would each prove `goal`, smallest first. No part of a set would do, and none is `goal`.
+
+        They hold inputs alone, if any such set will do, and otherwise as few other facts as the rules allow.
+        """
+        found = self._confirmed(goal, (facts for facts in self._candidates(goal) if not self._count_derived(facts)))
+        if not found:
+            direct = sorted(self._candidates(goal, as_written=True), key=self._count_derived)
+            for _, alike in groupby(direct, self._count_derived):
+                if found := self._confirmed(goal, alike):
+                    break
+        ranked = sorted(found, key=len)
+        weakest = (facts for facts in ranked if not any(_asks_more(facts, other) for other in ranked))
+        return list(islice(weakest, MOST_SETS))
+
+    def _count_derived(self, facts: Facts) -> int:
+        return sum(not self.is_input(fact) for fact in facts)
+
+    @cached_property
+    def _individuals(self) -> list[Term]:
+        names = names_in([self.claim, *self.given, *self.theory.premises])
+        return [Const(name.text) for name in names if name.kind == "constant"]
+
+    def _candidates(self, goal: Formula, as_written: bool = False) -> Iterator[Facts]:
+        """Fewest facts first. The first that a rule can give, and that is no input, gives way to its conditions."""
+        individuals = self._individuals
         order = count()
         clauses = clauses_of(negate(goal), closed=False)
         starts = [each for clause in clauses for each in instances([part.denial for part in clause], individuals)]
-        pending = sorted((len(facts), next(order), facts) for facts in map(lacking, starts))
+        pending = sorted((len(facts), next(order), facts) for facts in map(self._lacking, starts))
         seen: set[frozenset[Formula]] = set()
         while pending and len(seen) < _MOST_CANDIDATES:
             *_, facts = heapq.heappop(pending)
@@ -51,31 +89,40 @@ def missing_facts(theory: Theory, conclusions: Conclusions, goal: Formula, given
             seen.add(frozenset(facts))
             yield facts
             for place, fact in enumerate(facts):
-                for _, ways in conclusions.ways(fact, individuals):
-                    for conditions in ways:
-                        if goal not in conditions and negate(goal) not in conditions:
-                            deeper = lacking([*facts[:place], *conditions, *facts[place + 1 :]])
-                            heapq.heappush(pending, (len(deeper), next(order), deeper))
+                if fact != goal and self.is_input(fact):
+                    continue
+                rules = self.conclusions.ways(fact, individuals, as_written)
+                ways = [each for _, some in rules for each in some if goal not in each and negate(goal) not in each]
+                for conditions in ways:
+                    deeper = self._lacking([*facts[:place], *conditions, *facts[place + 1 :]])
+                    heapq.heappush(pending, (len(deeper), next(order), deeper))
+                if ways:
+                    break
+        self.was_cut_short |= bool(pending)
 
-    def smallest_part(facts: Facts) -> Facts | None:
-        if theory.semantics == "closed-world":  # more facts may prove less, so every part must be tried
+    def _lacking(self, conditions: Sequence[Formula]) -> Facts:
+        return tuple(dict.fromkeys(condition for condition in conditions if not self._proves(condition)))
+
+    def _confirmed(self, goal: Formula, candidates: Iterable[Facts]) -> list[Facts]:
+        found: dict[frozenset[Formula], Facts] = {}
+        for facts in candidates:
+            is_new = goal not in facts and not any(known <= set(facts) for known in found)
+            is_enough = is_new and all(map(is_literal, facts)) and self._proves(goal, facts)
+            if is_enough and (part := self._smallest_part(goal, facts)):
+                found.setdefault(frozenset(part), part)
+            if len(found) >= 2 * MOST_SETS:
+                break
+        return list(found.values())
+
+    def _smallest_part(self, goal: Formula, facts: Facts) -> Facts | None:
+        if self.theory.semantics == "closed-world":  # more facts may prove less, so every part must be tried
             sizes = range(1, len(facts) + 1) if len(facts) <= _LARGEST_SET_SEARCHED else ()
-            return next((part for size in sizes for part in combinations(facts, size) if proves(goal, part)), None)
-        for fact in facts:
+            parts = (part for size in sizes for part in combinations(facts, size))
+            return next((part for part in parts if self._proves(goal, part)), None)
+        for fact in facts if facts[1:] else ():
             rest = tuple(other for other in facts if other != fact)
-            facts = rest if proves(goal, rest) else facts
+            facts = rest if self._proves(goal, rest) else facts
         return facts
-
-    found: dict[frozenset[Formula], Facts] = {}
-    for facts in candidates():
-        if len(found) >= 2 * MOST_SETS:
-            break
-        is_new = goal not in facts and not any(known <= set(facts) for known in found)
-        if is_new and all(map(is_literal, facts)) and proves(goal, facts) and (part := smallest_part(facts)):
-            found.setdefault(frozenset(part), part)
-    ranked = sorted(found.values(), key=lambda facts: (len(facts), sum(map(conclusions.is_concluded, facts))))
-    weakest = (facts for facts in ranked if not any(_asks_more(facts, other) for other in ranked))
-    return list(islice(weakest, MOST_SETS))
 
 
 def _asks_more(facts: Facts, other: Facts) -> bool:
@@ -86,15 +133,3 @@ def _asks_more(facts: Facts, other: Facts) -> bool:
     if {subject(fact) for fact in facts} != {subject(fact) for fact in other}:
         return False
     return prove(facts, conjoin(other)).verdict == "true" and prove(other, conjoin(facts)).verdict != "true"
-
-
-def next_question(translation: Translation, sets: Sequence[Facts], needs: Sequence[Formula | Term]) -> str | None:
-    """A question about the first missing fact that no rule concludes."""
-    facts = [fact for each in sorted(sets, key=len) for fact in each if not translation.conclusions.is_concluded(fact)]
-    wanted = next(iter([*needs, *facts]), None)
-    if wanted is None:
-        return None
-    english = English("", translation.glosses)
-    if isinstance(wanted, Term):
-        return f"What is {english.term(wanted)}?"
-    return f"Is it the case that {english.clause(wanted.body if isinstance(wanted, Not) else wanted)}?"

@@ -1,5 +1,6 @@
 """The verdict on one claim, or the value of one term."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from datetime import date
@@ -7,16 +8,22 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from ifdns_dspy.checked.missing import missing_facts, next_question
+from ifdns_dspy.checked.inquiry import Inquiry
 from ifdns_dspy.checked.proved import Standing, judge
 from ifdns_dspy.checked.translation import Translation, clause_label, place, sources
+from ifdns_dspy.english.interrogatives import Asker
+from ifdns_dspy.english.lexicon import split_words
+from ifdns_dspy.english.wording import Glosses
 from ifdns_dspy.evidence.proofs import cite
 from ifdns_dspy.evidence.records import Answer, Assumption, Basis, ProofStep
-from ifdns_dspy.logic import Compare, Formula, Term, negate
+from ifdns_dspy.logic import Atom, Compare, Const, Formula, Func, Listing, Term
 from ifdns_dspy.logic.items import Entry
-from ifdns_dspy.views import html_fragment
+from ifdns_dspy.views import html_fragment, terminal_text
 
 Value = Fraction | date | str
+
+CASE = Const("case")  # whoever a set of facts is about, where it names nobody
+NOT_COVERED = "The rules do not cover this."
 
 
 class Ruling:
@@ -44,6 +51,13 @@ class Ruling:
     def __repr__(self) -> str:
         found = f"verdict={self.verdict!r}" if self.value is None else f"value={self.found}"
         return f"Ruling({found}, basis={self.basis!r}, lines={[rule.line for rule in self.cited]})"
+
+    def __str__(self) -> str:
+        return terminal_text(self.typed(), heading=self.heading)
+
+    @property
+    def heading(self) -> str:
+        return "Verdict" if self.value is None else "Value"
 
     @cached_property
     def standing(self) -> Standing:
@@ -86,7 +100,7 @@ class Ruling:
     def proof(self) -> list[ProofStep]:
         lines = self.translation.theory.lines
         quoted = {index: sources(lines[index]) if index < len(lines) else [] for index in self.outcome.support}
-        steps = cite(self.outcome, quoted, self.translation.glosses)
+        steps = cite(self.outcome, quoted, self._glosses)
         labels = {entry.numbers: clause_label(entry) for entry in self.cited if clause_label(entry)}
         return [
             replace(step, clauses=[labels[tuple(step.sentences)]]) if tuple(step.sentences) in labels else step
@@ -94,42 +108,83 @@ class Ruling:
         ]
 
     @cached_property
-    def _missing(self) -> dict[str, list[tuple[Formula, ...]]]:
-        missing: dict[str, list[tuple[Formula, ...]]] = {"true": [], "false": []}
-        is_open = self.verdict == "unknown" or (self.outcome.by_failure and self.verdict != "contradictory")
-        if isinstance(self.claim, Term) or not is_open:
-            return missing
+    def _glosses(self) -> Glosses:
+        """Also for the names that a case makes up: `b2` in the list of a type Bag is "bag 2"."""
+        glosses = {(CASE.name, 0): ((), "this case")}
+        for formula in (entry.formula for entry in (*self.translation.rules, *self.given)):
+            if isinstance(formula, Compare) and isinstance(formula.left, Const) and isinstance(formula.right, Const):
+                is_type = formula.left.name in self.translation.theory.signature.types
+                formula = Listing(formula.left.name, (formula.right.name,)) if is_type else None
+            if isinstance(formula, Listing):
+                noun = " ".join(split_words(formula.type))
+                numbered = filter(None, (re.fullmatch(r"([a-z_]+?)_?(\d+)", name) for name in formula.members))
+                own = (name for name in numbered if formula.type.lower().startswith(name[1]))
+                glosses |= {(name[0], 0): ((), f"{noun} {name[2]}") for name in own}
+        return {**glosses, **self.translation.glosses}
+
+    @cached_property
+    def _inquiry(self) -> Inquiry:
         facts = [entry.formula for entry in self.given if entry.formula is not None]
-        for verdict, goal in (("true", self.claim), ("false", negate(self.claim))):
-            if verdict != self.verdict:
-                missing[verdict] = missing_facts(self.translation.theory, self.translation.conclusions, goal, facts)
-        return missing
+        return Inquiry(self.translation, self.claim, facts, self.outcome, self.assume)
+
+    @cached_property
+    def _asker(self) -> Asker:
+        spans = {
+            (unit, 2): (("d", "e"), f"the number of whole {unit} from d to e")
+            for unit in ("days", "weeks", "months", "years")
+            if self.translation.theory.signature.is_typed and self.translation.theory.is_built_in(unit)
+        }
+        return Asker(" ".join(rule.sentence for rule in self.translation.rules), {**spans, **self._glosses})
 
     @property
     def missing(self) -> dict[str, list[list[str]]]:
         """Under "true" and "false", the smallest sets of facts that would make an unproved claim so."""
-        return {verdict: [list(map(str, facts)) for facts in sets] for verdict, sets in self._missing.items()}
+        return {verdict: [list(map(str, facts)) for facts in sets] for verdict, sets in self._inquiry.missing.items()}
 
     @property
+    def next_input(self) -> str | None:
+        """What `next_question` asks for, in notation: an atom, a quantity, or a type to list."""
+        return str(need.input) if (need := self._inquiry.need) else None
+
+    @cached_property
     def next_question(self) -> str | None:
-        """With "unknown", what to find out next, in English."""
-        if self.verdict != "unknown":
-            return None
-        return next_question(self.translation, [*self._missing["true"], *self._missing["false"]], self.outcome.needs)
+        """With "unknown", a question for the input that does most to settle it; None if no answer could."""
+        match self._inquiry.need:
+            case (Atom() as atom, _):
+                return self._asker.whether(atom)
+            case (Const(name), _) if self._inquiry.inputs.is_listed(name):
+                return self._asker.how_many(name)
+            case (Func() | Const() as term, _):
+                slot = self._inquiry.inputs.slot(term)
+                members = slot and self.translation.theory.signature.types.get(slot.result)
+                return self._asker.what(term, slot.unit if slot else "", members or ())
+        return None
+
+    @property
+    def needed_by(self) -> str | None:
+        """The clause that needs the answer to `next_question`, after its place."""
+        need = self._inquiry.need
+        return f"{cited_as(need.rule)}: {need.rule.text}" if need and need.rule else None
 
     @property
     def explanation(self) -> list[str]:
-        """The sentences that clash, or the facts that are missing, or else the prover's own evidence."""
+        """The sentences that clash, or what is missing, or else the prover's own evidence."""
         if self.verdict == "contradictory":
             first = len(self.translation.theory.lines)
             given = [f"Given: {self.given[index - first].text}" for index in self.outcome.support if index >= first]
             return ["These cannot all hold:", *(f"{place(rule)}: {rule.text}" for rule in self.cited), *given]
         lines = [
-            f"It would be {verdict} given: {'; '.join(facts)}"
-            for verdict, sets in self.missing.items()
+            f"It would be {verdict} if {self._asker.conditions(facts)}."
+            for verdict, sets in self._inquiry.missing.items()
             for facts in sets
         ]
-        return lines + (self.outcome.explanation if not lines or self.outcome.cycle else [])
+        if self.outcome.cycle or self.outcome.undefined or not (lines or self.next_question):
+            has_needs = bool(self.outcome.needs) and not self.outcome.undefined
+            lines += [] if has_needs else replace(self.outcome, needs=()).explanation
+        if self.needed_by:
+            lines.append(f"The next question is for {self.needed_by[0].lower()}{self.needed_by[1:]}")
+        is_uncovered = self.verdict == "unknown" and self.next_question is None
+        return [NOT_COVERED, *lines] if is_uncovered else lines
 
     def typed(self) -> Answer:
         """What the views show."""
@@ -143,6 +198,7 @@ class Ruling:
             explanation=self.explanation,
             missing=self.missing,
             next_question=self.next_question,
+            needed_by=self.needed_by,
             notes=self.notes,
         )
 
@@ -162,12 +218,19 @@ class Ruling:
             "by_failure": self.outcome.by_failure,
             "missing": self.missing,
             "next_question": self.next_question,
+            "next_input": self.next_input,
+            "needed_by": self.needed_by,
             "explanation": self.explanation,
             "notes": self.notes,
         }
 
     def _repr_html_(self) -> str:
-        return html_fragment(self.typed(), str(self.claim), heading="Verdict")
+        return html_fragment(self.typed(), str(self.claim), heading=self.heading)
+
+
+def cited_as(rule: Entry) -> str:
+    """A rule by the document's own label, or else by its place."""
+    return f"Clause {rule.label}" if clause_label(rule) else place(rule)
 
 
 def _json_value(value: Value | None) -> int | float | str | None:

@@ -44,7 +44,8 @@ def worded(decision: Decision) -> Answer:
         return replace(answer, explanation=[*decision.reasons, *_once(map(_arrangement, _open(rulings)))])
     (ruling,) = rulings
     explanation = [*decision.reasons, *ruling.explanation]
-    return replace(answer, explanation=explanation, missing=ruling.missing, next_question=ruling.next_question)
+    lacking = {"missing": ruling.missing, "next_question": ruling.next_question, "needed_by": ruling.needed_by}
+    return replace(answer, explanation=explanation, **lacking)
 
 
 def _joined(rulings: Sequence[Ruling]) -> list[ProofStep]:

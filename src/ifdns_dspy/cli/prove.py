@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, get_args
 
 import click
 
-from ifdns_dspy.documents.files import write_text
+from ifdns_dspy.documents.files import read_input, write_text
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.pipeline.problem import Semantics
 from ifdns_dspy.views.terminal import plain
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 @click.argument("rules", type=click.Path(dir_okay=False))
 @click.argument("claim")
 @click.option("--given", multiple=True, metavar="FORMULA", help="A fact to add for this claim; may be repeated.")
+@click.option(
+    "--facts",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    help="A JSON object with a value for each input, or - for standard input. The case is x in CLAIM.",
+)
 @click.option("--semantics", type=click.Choice(get_args(Semantics)), help="How rules are read. Default: the file's.")
 @click.option(
     "--cases",
@@ -32,6 +37,7 @@ def command(
     rules: str,
     claim: str,
     given: tuple[str, ...],
+    facts: str | None,
     semantics: str | None,
     cases: str | None,
     assume: bool,
@@ -40,8 +46,13 @@ def command(
 ) -> None:
     """Prove or refute the formula CLAIM, or work out a term, from the .logic file RULES. No model is used."""
     from ifdns_dspy.rulebook import Rulebook
-    from ifdns_dspy.views import html_page, terminal_text
+    from ifdns_dspy.rulebook.facts import MAX_BYTES, read_facts
+    from ifdns_dspy.views import html_page
 
+    if facts and cases:
+        raise InputError("--facts gives one case, so it does not go with --cases")
+    if html and facts and Path(html).resolve() == Path(facts).resolve():
+        raise InputError(f"--html would overwrite {facts}")
     if html and cases:
         raise InputError("--html shows one claim, so it does not go with --cases")
     if html and Path(html).resolve() == Path(rules).resolve():
@@ -51,11 +62,11 @@ def command(
     if cases:
         _print_cases(book, claim, given, cases, as_json)
         return
-    ruling = book.prove(claim, given, assume=assume)
-    heading = "Verdict" if ruling.value is None else "Value"
-    click.echo(json.dumps(ruling.as_json(), indent=2) if as_json else terminal_text(ruling.typed(), heading=heading))
+    case = read_facts(read_input(facts, MAX_BYTES), "standard input" if facts == "-" else facts) if facts else None
+    ruling = book.prove(claim, given, case, assume)
+    click.echo(json.dumps(ruling.as_json(), indent=2) if as_json else ruling)
     if html:
-        write_text(html, html_page(ruling.typed(), str(ruling.claim), heading=heading))
+        write_text(html, html_page(ruling.typed(), str(ruling.claim), heading=ruling.heading))
 
 
 def _print_cases(book: "Rulebook", claim: str, given: tuple[str, ...], path: str, as_json: bool) -> None:

@@ -75,7 +75,8 @@ class Answer:
 
     `basis` is "proof", "conditional" (a proof from the text and the `assumptions`), "model" (a guess) or "none".
     `explanation` is the evidence that is not a proof. With "unknown", `missing` lists under "true" and "false" the
-    sets of facts that would make it so, and `next_question` asks for one. `notes` tell of anything lost or repaired.
+    sets of facts that would make it so, and `next_question` asks for the input that does most to settle it, which is
+    `needed_by` a clause. `notes` tell of anything lost or repaired.
     """
 
     answer: str | None
@@ -87,6 +88,7 @@ class Answer:
     explanation: list[str] = field(default_factory=list)
     missing: dict[str, list[list[str]]] = field(default_factory=lambda: {"true": [], "false": []})
     next_question: str | None = None
+    needed_by: str | None = None
     readings: list[Reading] = field(default_factory=list)
     reasoning: str | None = None
     notes: list[str] = field(default_factory=list)

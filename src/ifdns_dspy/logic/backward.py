@@ -64,15 +64,12 @@ class Conclusions:
                     if (reversible or not head.condition) and (found := subject(head.formula)):
                         self.clauses[found[0]].append((index, clause, head, found[1]))
 
-    def is_concluded(self, literal: Formula) -> bool:
-        """Whether some rule, as written, has a conclusion like `literal`."""
-        found = subject(literal)
-        return bool(found) and any(not head.condition for _, _, head, _ in self.clauses.get(found[0], ()))
-
-    def ways(self, goal: Formula, individuals: Sequence[Term]) -> Iterator[tuple[int, list[list[Formula]]]]:
+    def ways(
+        self, goal: Formula, individuals: Sequence[Term], as_written: bool = False
+    ) -> Iterator[tuple[int, list[list[Formula]]]]:
         """Each premise that could give the ground literal `goal`, with its conditions for some `individuals`."""
         key, args = subject(goal) or ("", ())
         for index, clause, head, patterns in self.clauses.get(key, ()):
-            if (binding := unify(patterns, args)) is not None:
+            if not (as_written and head.condition) and (binding := unify(patterns, args)) is not None:
                 conditions = [substitute(other.denial, binding) for other in clause if other is not head]
                 yield index, instances(conditions, individuals)

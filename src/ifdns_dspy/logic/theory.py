@@ -15,13 +15,15 @@ from ifdns_dspy.logic.formula import TRUE, Atom, Const, Formula, Func, Term
 from ifdns_dspy.logic.items import Entry, Item, Only, Setting, Type, Word
 from ifdns_dspy.logic.lines import Line, locate, read_given, read_lines
 from ifdns_dspy.logic.naming import names_with_values, refuse_free_variables, unexplained_capitals
-from ifdns_dspy.logic.operations import children
+from ifdns_dspy.logic.operations import children, subterms
 from ifdns_dspy.logic.outcome import SEMANTICS, Answer, FragmentError, Outcome
 from ifdns_dspy.logic.parser import as_formula, parse_question, parse_term
 from ifdns_dspy.logic.plain import Plain
 from ifdns_dspy.logic.signature import Signature
 from ifdns_dspy.logic.sorts import NUMBER, THING, Sorts, symbol
 from ifdns_dspy.logic.statements import CLAIM, Statement
+from ifdns_dspy.logic.tokens import BUILT_IN
+from ifdns_dspy.logic.tokens import BUILT_IN
 
 if TYPE_CHECKING:
     from ifdns_dspy.logic.typed.lowering import Lowered
@@ -239,7 +241,7 @@ class Theory:
         case = self._lowered.case(facts, term)
         if isinstance(case.question, Const) and case.question.name not in self.signature.members:
             outcome = self._prove(TRUE, facts, meter)[1]  # a name that nothing gives a value
-            return None, Outcome("unknown", []) if outcome.verdict == "true" else outcome
+            return None, Outcome("unknown", [], unfixed=(term,)) if outcome.verdict == "true" else outcome
         return answer(case, term, meter)
 
     def _could(self, claim: Formula, facts: list[Formula], meter: Meter) -> Answer:
@@ -256,6 +258,8 @@ class Theory:
             return isinstance(question, Term)
         if self.signature.result(symbol(question)):
             return True
+        if self._plain and question.name.lower() not in BUILT_IN and question.name not in self._compared:
+            return False
         sorts = self._lowered.sorts
         if symbol(question) in sorts.predicates:
             return False
@@ -264,6 +268,13 @@ class Theory:
         term = self.as_term(question)
         is_position = question.name == "position" and None in self.signature.types.values()
         return is_position or id(term) in sorts.extended([term])[0].built_in
+
+    @cached_property
+    def _compared(self) -> set[str]:
+        """The names that may have a value in a plain theory. Any other is known to have none without lowering it."""
+        terms = [term for each in self._statements for compare in each.comparisons for term in subterms(compare)]
+        names = {term.name for term in terms if isinstance(term, Const | Func)}
+        return names.union(*(each.functions for each in self._statements))
 
     def as_term(self, question: str | Formula | Term) -> Term:
         """The term that `question` is, though it may have been read as an atom."""
@@ -279,6 +290,19 @@ class Theory:
         if self._plain:
             return f"{name}/{arity}" in self._plain.numeric
         return self._lowered.sorts.sort(f"{name}/{arity}") == NUMBER
+
+    def sort_of(self, name: str, arity: int) -> str:
+        """What the premises use a function, or with arity 0 a name, as: a "number", a "date" or a "thing"."""
+        return self._lowered.sorts.sort(f"{name}/{arity}")
+
+    def is_built_in(self, name: str) -> bool:
+        """Whether the premises call `name` with its built-in meaning."""
+        if name.lower() not in BUILT_IN:
+            return False
+        from ifdns_dspy.logic.typed.nodes import applications
+
+        uses = (use for rule in self._lowered.rules for use in applications(rule.formula))
+        return name not in self.signature.names and all(use.name != name for use in uses)
 
     def is_input(self, name: str) -> bool:
         """Whether a case supplies `name`: it is an @input, or there are none and no rule concludes it."""

@@ -4,23 +4,33 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import ifdns_dspy
+from ifdns_dspy.checked.inputs import Inputs, with_numbers_left_open
 from ifdns_dspy.checked.ruling import Ruling
 from ifdns_dspy.checked.translation import Translation
 from ifdns_dspy.documents.files import read_text, write_text
-from ifdns_dspy.english.names import look_alike, nearest
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic import Formula, FragmentError, Outcome, ParseError, Term, Theory
 from ifdns_dspy.logic.format import FORMAT, read_items, spell, write_items
+from ifdns_dspy.logic.formula import TRUE
 from ifdns_dspy.logic.items import Entry, Expectation, Item, Setting
 from ifdns_dspy.logic.names import Name, names_in
 from ifdns_dspy.logic.parser import as_formula, parse_question
 from ifdns_dspy.logic.query import Query
 from ifdns_dspy.rulebook.checks import Finding, check
+from ifdns_dspy.rulebook.facts import Form
+from ifdns_dspy.rulebook.slips import lacks, unknown_words
 
 MAX_BYTES = 20_000_000
+
+# dspy.Tool shows a model each method's docstring and argument types, and a model can only write text.
+if TYPE_CHECKING:
+    Claim = str | Formula | Term
+    Given = Iterable[str | Formula]
+else:
+    Claim, Given = str, Sequence[str]
 
 
 class Rulebook(Translation):
@@ -86,17 +96,31 @@ class Rulebook(Translation):
 
         return ask(self, question, given, ifdns_dspy.CheckedIFDNS())
 
-    def prove(self, claim: str | Formula | Term, given: Iterable[str | Formula] = (), assume: bool = True) -> Ruling:
-        """The verdict on the formula `claim`, or the value of a term, with the facts of a case as `given`.
-
-        No model is used. A word that the rulebook does not know is named in the notes. If it looks like a slip for a
-        known one and the verdict could turn on it, that is an InputError.
+    def prove(
+        self, claim: Claim, given: Given = (), facts: dict[str, Any] | None = None, assume: bool = True
+    ) -> Ruling:
+        """The verdict on the formula `claim`, or the value of a term, with a proof. The case is `given` as formulas,
+        or as `facts` by the names of the inputs, and then `x` stands for it. With "unknown" comes the next question.
         """
-        question, facts = read_question(claim, given)
-        ruling = self.rule(question, facts, assume)
-        is_proved = bool(ruling.outcome.proof) and not ruling.outcome.by_failure
-        ruling.remarks = self.unknown_words(ruling.claim, facts, refuse=not is_proved)
+        question, stated = read_question(claim, given)
+        if facts is not None:
+            question, stated = self._form.fill(facts, question, stated)
+        ruling = self.rule(question, stated, assume)
+        proved = [] if ruling.outcome.by_failure else [step.formula for step in ruling.outcome.proof]
+        ruling.remarks = unknown_words(self, ruling.claim, stated, proved)
         return ruling
+
+    def schema(self) -> dict[str, Any]:
+        """The JSON Schema of the `facts` that `prove` takes."""
+        return self._form.schema()
+
+    @cached_property
+    def _form(self) -> Form:
+        return Form(self.inputs)
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        return Inputs(self.theory)
 
     def rule(self, claim: Formula | Term, given: Sequence[Formula], assume: bool = True) -> Ruling:
         try:
@@ -114,8 +138,8 @@ class Rulebook(Translation):
         formulas = [entry.formula for entry in stated if entry.formula]
         linked = set(names_in(entry.formula for entry in stated if entry.formula and entry.assumed))
         names = [name for name in names_in([*formulas, *filter(None, [query.claim])]) if name not in linked]
-        strange = [self._lacks(name) for name in names if name.kind != "constant" and not self.knows(name)]
-        return Translation([*self.items, *facts, *query.given], self.semantics, objections or unread, strange)
+        strange = [lacks(self, name) for name in names if name.kind != "constant" and not self.knows(name)]
+        return Translation([*self.theory.items, *facts, *query.given], self.semantics, objections or unread, strange)
 
     def check(self) -> list[Finding]:
         """Faults in the rules, saved expectations that fail, and warnings, in order of line."""
@@ -130,7 +154,7 @@ class Rulebook(Translation):
     @cached_property
     def theory(self) -> Theory:
         try:
-            return Theory(self.items, self.semantics)
+            return with_numbers_left_open(Theory(self.items, self.semantics))
         except FragmentError as error:
             raise self._located(error) from error
 
@@ -153,28 +177,7 @@ class Rulebook(Translation):
 
     def unknown_words(self, claim: Formula | Term, given: list[Formula], refuse: bool) -> list[str]:
         """Notes on the words that the rulebook lacks. With `refuse`, one that looks like a slip is an InputError."""
-        brought = names_in(given)
-        notes = []
-        for name in dict.fromkeys([*names_in([claim]), *brought]):
-            if self.knows(name):
-                continue
-            if name.kind == "constant":
-                others = [] if name in brought else [*brought, *self.names]
-                if meant := [other for other in others if other.kind == "constant" and look_alike(name, other)]:
-                    notes.append(f"Nothing mentions {name}; did you mean {meant[0]}?")
-                continue
-            if refuse and (meant := [other for other in self._words if look_alike(name, other)]):
-                raise InputError(f"{self.name} does not know {name}; did you mean {' or '.join(map(str, meant))}?")
-            notes.append(self._lacks(name))
-        return notes
-
-    def _lacks(self, name: Name) -> str:
-        nearby = ", ".join(map(str, nearest(name.text, self._words))) or "none"
-        return f"The rulebook does not know {name}. The nearest known words: {nearby}."
-
-    @cached_property
-    def _words(self) -> list[Name]:
-        return [name for name in self.names if name.kind != "constant"]
+        return unknown_words(self, claim, given, [] if refuse else [TRUE])
 
 
 def read_question(claim: str | Formula | Term, given: Iterable[str | Formula]) -> tuple[Formula | Term, list[Formula]]:
