@@ -93,7 +93,8 @@ class Outcome:
     `limit`. `by_failure` says that the verdict rests on something not being derivable.
 
     `assumptions` are the assumed premises that it rests on. `needs` are the inputs that an "unknown" turns on, and
-    `undefined` the terms in its way that have no value, such as a division by zero.
+    `undefined` the terms in its way that have no value, such as a division by zero. `unfixed` are the quantities in its
+    way that are not inputs, and that no rule gives for this case.
     """
 
     verdict: Verdict
@@ -108,6 +109,7 @@ class Outcome:
     assumptions: tuple[int, ...] = ()
     needs: tuple[Formula | Term, ...] = ()
     undefined: tuple[Term, ...] = ()
+    unfixed: tuple[Formula | Term, ...] = ()
 
     @classmethod
     def proved(cls, verdict: Verdict, proof: list[Step], unmet: tuple[Unmet, ...] = ()) -> "Outcome":
@@ -123,9 +125,11 @@ class Outcome:
         lines += [f"{term} has no value." for term in self.undefined]
         if self.needs:
             lines.append(f"It turns on: {_listed(self.needs)}.")
+        elif self.unfixed:
+            lines.append(f"No rule or fact fixes the value of: {_listed(self.unfixed)}.")
         elif self.holds and not self.fails:
             lines.append(f"It holds in this arrangement: {', '.join(map(str, self.holds.literals)) or 'none is true'}.")
-        elif self.holds and self.fails:
+        elif self.holds and self.fails and not self.undefined:
             lines.append(f"The claim holds in a situation {_describe(self.holds.apart_from(self.fails))}.")
             lines.append(f"The claim fails in a situation {_describe(self.fails.apart_from(self.holds))}.")
         if self.cycle:

@@ -40,6 +40,7 @@ from ifdns_dspy.logic.tokens import AGGREGATES, TRUTH_WORDS, UNITS, reads_as_ari
 
 __all__ = ["ParseError", "Parser", "as_formula", "parse", "parse_question", "parse_term"]
 
+_LARGEST_TYPE = 10**15
 _LONGEST_RANGE = 1000  # written inside a formula
 
 _COMPARISON = POWER["="]
@@ -157,6 +158,8 @@ class Parser(Scanner):
         ends = [end.value for end in (first, self.operand("a whole number")) if isinstance(end, Num)]
         if len(ends) < 2 or ends[0] > ends[1] or any(end.denominator != 1 for end in ends):
             self.fail("expected two whole numbers, the lesser first, as in 1..8", start)
+        if ends[1] - ends[0] >= _LARGEST_TYPE:
+            self.fail(f"a range may have at most {_LARGEST_TYPE:,} numbers; use the type whole", start)
         return range(int(ends[0]), int(ends[1]) + 1)
 
     def comparisons(self, left: Term) -> Formula:

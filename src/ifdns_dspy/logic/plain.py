@@ -1,11 +1,15 @@
 """Theories with no types, totals, dates or exceptions, on the engines that are quickest for them."""
 
 from copy import copy
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ifdns_dspy.logic.budget import Meter
+from ifdns_dspy.logic.formula import Const, Func
+from ifdns_dspy.logic.operations import subterms
 from ifdns_dspy.logic.outcome import Outcome
 from ifdns_dspy.logic.statements import Statement, assign_sorts
+from ifdns_dspy.logic.tokens import BUILT_IN
 
 if TYPE_CHECKING:
     from ifdns_dspy.logic.classical import Classical
@@ -34,6 +38,16 @@ class Plain:
         from ifdns_dspy.logic.forward import Forward
 
         return Forward(statements, closed=self.semantics == "closed-world")
+
+    @cached_property
+    def _in_terms(self) -> set[str]:
+        """The names in comparisons and in arguments that are not simple, which are the only places for a value."""
+        formulas = [each.formula for each in self.engine.statements if each.comparisons or each.has_inner_terms]
+        return {term.name for formula in formulas for term in subterms(formula) if isinstance(term, Const | Func)}
+
+    def may_have_value(self, name: str) -> bool:
+        """If not, `name` is known to have none without working out the sorts."""
+        return name.lower() in BUILT_IN or name in self._in_terms
 
     def prove(self, claim: Statement, given: list[Statement], meter: Meter) -> Outcome:
         numeric, _ = assign_sorts([*given, claim], self.numeric)

@@ -18,6 +18,7 @@ _SLIP = r"""
             | [0-9]{4} (?P<c>[-/.]) [0-9]{1,2} (?P=c) [0-9]{1,2}
             | (?:19|20|21)[0-9]{2} (?P<d>\ [-/]\ ) [01]?[0-9] (?P=d) [0-3]?[0-9]
             | (?:0[1-9]|1[0-2]) / (?:19|20|21)[0-9]{2} )
+        | (?P<period>(?:19|20|21)[0-9]{2} (?: -[0-9]{2} | [-/]0[1-9] | [-/](?:19|20|21)[0-9]{2} ))
     ) (?!\w)
 """
 
@@ -32,6 +33,9 @@ def first_slip(text: str) -> tuple[str, int] | None:
         if match["thousands"]:
             advice = f"write {match[0].replace(',', '')}, or put a space after a comma between two numbers"
             return f"{match[0]} has a thousands separator: {advice}", match.start()
+        if match["period"]:
+            advice = "write a day as year-month-day, a name in quotes, or spaces around an operator"
+            return f"{match[0]} looks like a month or a span of years: {advice}", match.start()
         if match["date"]:
             spellings = " or ".join(_iso_spellings(match[0])) or "2025-03-31"
             advice = f"write it as year-month-day ({spellings}), or put brackets in arithmetic"

@@ -46,6 +46,7 @@ class Statement:
         self.arguments: dict[Value, None] = {}
         self.is_plain = True  # it has only the forms that the chainer knows
         self.calls = False  # it applies a name that may be built in
+        self.has_inner_terms = False  # an argument is a function or a sum
         self._forward: dict[bool, list[Rule]] = {}
         pending: list[Any] = [formula]
         while pending:
@@ -69,6 +70,7 @@ class Statement:
             elif isinstance(term, Num):
                 self.arguments[plain_number(term.value)] = None
             elif not isinstance(term, Var):
+                self.has_inner_terms = True
                 pending.append(term)
 
     def refusal(self, reason: str, near: str = "") -> FragmentError:

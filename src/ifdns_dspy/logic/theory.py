@@ -15,14 +15,13 @@ from ifdns_dspy.logic.formula import TRUE, Atom, Const, Formula, Func, Term
 from ifdns_dspy.logic.items import Entry, Item, Only, Setting, Type, Word
 from ifdns_dspy.logic.lines import Line, locate, read_given, read_lines
 from ifdns_dspy.logic.naming import names_with_values, refuse_free_variables, unexplained_capitals
-from ifdns_dspy.logic.operations import children, subterms
+from ifdns_dspy.logic.operations import children
 from ifdns_dspy.logic.outcome import SEMANTICS, Answer, FragmentError, Outcome
 from ifdns_dspy.logic.parser import as_formula, parse_question, parse_term
 from ifdns_dspy.logic.plain import Plain
 from ifdns_dspy.logic.signature import Signature
 from ifdns_dspy.logic.sorts import NUMBER, THING, Sorts, symbol
 from ifdns_dspy.logic.statements import CLAIM, Statement
-from ifdns_dspy.logic.tokens import BUILT_IN
 from ifdns_dspy.logic.tokens import BUILT_IN
 
 if TYPE_CHECKING:
@@ -258,7 +257,7 @@ class Theory:
             return isinstance(question, Term)
         if self.signature.result(symbol(question)):
             return True
-        if self._plain and question.name.lower() not in BUILT_IN and question.name not in self._compared:
+        if self._plain and not self._plain.may_have_value(question.name):
             return False
         sorts = self._lowered.sorts
         if symbol(question) in sorts.predicates:
@@ -268,13 +267,6 @@ class Theory:
         term = self.as_term(question)
         is_position = question.name == "position" and None in self.signature.types.values()
         return is_position or id(term) in sorts.extended([term])[0].built_in
-
-    @cached_property
-    def _compared(self) -> set[str]:
-        """The names that may have a value in a plain theory. Any other is known to have none without lowering it."""
-        terms = [term for each in self._statements for compare in each.comparisons for term in subterms(compare)]
-        names = {term.name for term in terms if isinstance(term, Const | Func)}
-        return names.union(*(each.functions for each in self._statements))
 
     def as_term(self, question: str | Formula | Term) -> Term:
         """The term that `question` is, though it may have been read as an atom."""

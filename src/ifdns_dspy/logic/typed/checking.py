@@ -33,6 +33,7 @@ from ifdns_dspy.logic.sorts import DATE, NUMBER, THING, Sorts, symbol
 from ifdns_dspy.logic.tokens import UNITS
 from ifdns_dspy.logic.typed.fitting import Fitting, Literal, Typed, Uses
 from ifdns_dspy.logic.typed.nodes import ONE, ZERO, Call, Distinct, written
+from ifdns_dspy.logic.typed.sizes import Nest
 from ifdns_dspy.logic.typed.variables import declared_type, without_named_value
 
 Scope = dict[str, Domain]
@@ -43,6 +44,7 @@ class Checker(Fitting):
     def __init__(self, signature: Signature, sorts: Sorts, uses: Uses) -> None:
         super().__init__(signature, uses)
         self.sorts = sorts
+        self.nest = Nest((), (), ())  # around what is being checked
 
     def formula(self, node: Formula, scope: Scope) -> Formula:
         match node:
@@ -73,8 +75,17 @@ class Checker(Fitting):
         else:
             body = node.body
             domain = declared_type(node.var, body, self.signature) or self._inferred((id(node), node.var))
+        outer = self._enter(quantified=(domain,))
         resolved = over(type(node), node.var, domain, self.formula(body, scope | {node.var: domain}))
+        self.nest = outer
         return without_named_value(resolved) if domain in (NUMBER, DATE) else resolved
+
+    def _enter(self, own: tuple[Domain, ...] = (), quantified: tuple[Domain, ...] = ()) -> Nest:
+        """Note more ranges inside the present ones, and return those."""
+        outer = self.nest
+        self.nest = Nest(own, outer.quantified + quantified, outer.totalled + outer.own)
+        self.uses.nests.setdefault(self.nest, self.index)
+        return outer
 
     def _domain(self, domain: Domain, scope: Scope) -> Domain:
         if isinstance(domain, str):
@@ -290,5 +301,7 @@ class Checker(Fitting):
         if endless := [domain for _, domain in ranges if domain in UNBOUNDED]:
             self.refuse(f"'for' needs a finite type, and {endless[0]} is not one", "for")
         scope = scope | dict(ranges)
-        body = self.term(node.body, scope)  # type: ignore[arg-type]
-        return Each(body[0], ranges, self.formula(node.condition, scope)), body
+        outer = self._enter(own=tuple(domain for _, domain in ranges))
+        body, condition = self.term(node.body, scope), self.formula(node.condition, scope)  # type: ignore[arg-type]
+        self.nest = outer
+        return Each(body[0], ranges, condition), body

@@ -61,7 +61,8 @@ class Clerk(Evaluator):
     def __init__(self, case: Case, meter: Meter, active: Collection[int] | None = None) -> None:
         super().__init__(case, meter)
         self.active = active
-        self.reversible = case.theory.semantics == "classical"
+        self.reverses_definitions = case.theory.semantics == "classical"
+        self.reverses_all = False
         self.reasons: dict[Fact, Reason] = {}
         self.pending: dict[Instance, list[Cell]] = {}  # those not yet done with, and the cells that they wait for
         self.watchers: dict[Cell, list[Instance]] = defaultdict(list)
@@ -78,6 +79,10 @@ class Clerk(Evaluator):
                 for env in self.instances(rule.variables, {}):
                     self._try((rule, tuple(env.values())))
         self.propagate()
+        if self.reverses_definitions:  # last, so that a receipt reads forwards wherever it can
+            self.reverses_all = True
+            self.queue += self.pending
+            self.propagate()
         while is_closed:
             progress = len(self.reasons), len(self.pending)
             self._find_derivable()
@@ -108,7 +113,7 @@ class Clerk(Evaluator):
             self.record((key(rule.flag), *instance[1]), applies)
         if applies and is_active:
             is_done = self._enforce(rule.conclusion, True, env)
-        elif applies is None and is_active and self.reversible:
+        elif applies is None and is_active and (self.reverses_all or (self.reverses_definitions and rule.defines)):
             self.used = []
             if self.truth(rule.conclusion, env) is False:
                 self.law = "contraposition"
@@ -229,6 +234,7 @@ class Clerk(Evaluator):
             raise Conflict(self._reason(*self._ruling_out(cell, value)[:1]))
         self.known[cell] = value
         self.reasons[cell] = self._reason(working=working)
+        self.weights[cell] = 1 + self.weight(self.used)
         self.queue += self.watchers.pop(cell, ())
 
     def is_possible(self, cell: Cell, value: Any) -> bool:

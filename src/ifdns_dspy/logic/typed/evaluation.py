@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import product
+from math import inf, prod
 from typing import Any
 
 from ifdns_dspy.logic.budget import Meter
@@ -39,6 +40,7 @@ from ifdns_dspy.logic.typed.nodes import ONE, Call, Distinct, range_of
 
 Env = dict[str, Any]
 Cell = Fact  # an atom or a function with its arguments' values, as ("+Adult/1", "ann") or ("#age/1", "ann")
+_HEAVIEST = 10**9
 
 
 class Failure:
@@ -61,6 +63,7 @@ class Evaluator:
         self.meter = meter
         self.known: dict[Cell, Any] = {}
         self.bounds: dict[Cell, list[Fact]] = {}
+        self.weights: dict[Cell, int] = {}  # about how many lines it takes to show each known cell
         self.used: list[Any] = []
         self.blocked: list[Cell] = []
         self.undefined: list[tuple[Term, Env]] = []
@@ -80,9 +83,9 @@ class Evaluator:
     def instances(self, ranges: Iterable[tuple[str, Domain]], env: Env) -> Iterator[Env]:
         names = [name for name, _ in ranges]
         pools = [self.case.members(domain) for _, domain in ranges]
-        self.meter.spend(sum(map(len, pools)))
+        self.meter.spend(sum(map(len, pools)) + prod(map(len, pools)))
         for values in product(*pools):
-            self.meter.spend(1)
+            self.meter.spend(0)
             yield env | dict(zip(names, values, strict=True))
 
     def _is_complete(self, domain: Any) -> bool:
@@ -131,7 +134,31 @@ class Evaluator:
         return answer
 
     def _junction(self, formula: And | Or, env: Env) -> bool | None:
-        return self._some_is(type(formula) is Or, [(part, env) for part in formula.parts])
+        """Of several parts that decide it, the answer rests on the one that is quickest to show."""
+        decisive = type(formula) is Or
+        used, blocked, undefined = len(self.used), len(self.blocked), len(self.undefined)
+        answer: bool | None = not decisive
+        lightest: list[Any] = []
+        least = inf
+        for part in formula.parts:
+            start = len(self.used)
+            held = _METHODS[type(part)](self, part, env)
+            if held is decisive and (weight := self.weight(self.used[start:])) < least:
+                lightest, least = self.used[start:], weight
+                if least <= 1:
+                    break
+            elif held is None:
+                answer = None
+        if least == inf:
+            return answer
+        self.used[used:] = lightest
+        del self.blocked[blocked:], self.undefined[undefined:]
+        return decisive
+
+    def weight(self, grounds: list[Any]) -> int:
+        """A Failure counts for more than any proof, so that a verdict rests on one only where it must."""
+        weights = (_HEAVIEST if type(ground) is Failure else self.weights.get(ground, 1) for ground in set(grounds))
+        return min(sum(weights), _HEAVIEST)
 
     def _not(self, formula: Not, env: Env) -> bool | None:
         held = self.truth(formula.body, env)
@@ -174,9 +201,9 @@ class Evaluator:
         return True if are_all else None
 
     def _compare(self, formula: Compare, env: Env) -> bool | None:
-        start = len(self.blocked)
+        start, undefined = len(self.blocked), len(self.undefined)
         held = self.worked_out(formula, env)
-        if held is None and self.derivable is not None:
+        if held is None and self.derivable is not None and len(self.undefined) == undefined:
             cells = self.blocked[start:]
             if any(self._cannot_be_derived(cell) and cell not in self.bounds for cell in cells):
                 self.used.append(Failure(formula, env, cells))
@@ -242,7 +269,7 @@ class Evaluator:
             if not self._is_complete(type) or value is None:
                 return None
             members = self.case.members(type)
-            return self._noting(members.index(value) + 1 if value in members else None, term, env)
+            return self._noting(members.index(value) + 1 if is_among(value, members) else None, term, env)
         values, are_all = self._values(term.args, env)
         return self._noting(FUNCTIONS[term.name](*values), term, env) if are_all else None
 

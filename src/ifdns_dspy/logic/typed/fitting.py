@@ -10,6 +10,7 @@ from ifdns_dspy.logic.signature import ANYTHING, UNBOUNDED, WHOLE, Signature
 from ifdns_dspy.logic.slips import did_you_mean
 from ifdns_dspy.logic.sorts import DATE, NUMBER, THING
 from ifdns_dspy.logic.typed.nodes import written
+from ifdns_dspy.logic.typed.sizes import Nest
 
 Literal = Const | Num | Date
 Typed = tuple[Term, Domain]
@@ -30,12 +31,13 @@ def literal_value(term: Term) -> Value:
 class Uses:
     """What formulas name. A variable without a type ranges over the `named` values of its sort, and over the members
     of the types that are `spilled` into places without a type. `placed` are the names taken as members of a type that
-    a case lists, each with a premise that does so.
+    a case lists, each with a premise that does so. `nests` are the ranges within ranges, likewise.
     """
 
     def __init__(self, earlier: "Uses | None" = None) -> None:
         self.named: dict[tuple[str, Value], None] = dict(earlier.named) if earlier else {}
         self.spilled: dict[str, None] = dict(earlier.spilled) if earlier else {}
+        self.nests: dict[Nest, int | None] = dict(earlier.nests) if earlier else {}
         self.placed: dict[str, dict[Value, int | None]] = defaultdict(dict)
         for type, names in earlier.placed.items() if earlier else ():
             self.placed[type] = dict(names)

@@ -18,6 +18,7 @@ from ifdns_dspy.logic.typed.fitting import Uses, literal_value, not_a_member
 from ifdns_dspy.logic.typed.fragment import unsupported
 from ifdns_dspy.logic.typed.nodes import nodes_in, written
 from ifdns_dspy.logic.typed.rules import Rule, split
+from ifdns_dspy.logic.typed.sizes import refuse_too_large
 
 if TYPE_CHECKING:
     from ifdns_dspy.logic.session import Session
@@ -100,6 +101,7 @@ class Lowered:
         self.uses = Uses()
         checker = Checker(signature, self.sorts, self.uses)
         self.premises = _Premises(checker, semantics, formulas)
+        refuse_too_large(self.uses.nests, self.size, semantics)
         stated = [rule for rules in self.premises.rules.values() for rule in rules]
         linker = Linker(checker)
         for index, line in enumerate(lines):
@@ -112,6 +114,9 @@ class Lowered:
         self.flags = linker.flags
         self.rules = [rule for rules in self.premises.rules.values() for rule in rules]
         self._readings: dict[Hashable, Lowered] = {}
+
+    def size(self, domain: Domain) -> int:
+        return len(self.signature.types.get(domain) or [None]) if isinstance(domain, str) else len(domain)
 
     @cached_property
     def session(self) -> "Session":
@@ -178,6 +183,10 @@ class Case:
             self.question = checker.formula(question, {})
         self.listings = self._listings(theory.premises.listings + facts.listings)
         self._members: dict[Domain, Sequence[Value]] = {}
+        refuse_too_large(self.uses.nests, self._size_of, theory.semantics)
+
+    def _size_of(self, domain: Domain) -> int:
+        return len(self.listings[domain][1].members) if domain in self.listings else self.theory.size(domain)  # type: ignore[index]
 
     def _listings(self, listings: Iterable[tuple[int, Listing]]) -> dict[str, tuple[int, Listing]]:
         found: dict[str, tuple[int, Listing]] = {}

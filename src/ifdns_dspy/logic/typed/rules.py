@@ -33,7 +33,8 @@ class Rule:
     """For all `variables`: if the `conditions` hold and none of the `exceptions` does, so does the `conclusion`.
 
     A rule that others refer to has a `flag`: an atom of its variables that says whether it applies. `cites` are the
-    rules whose flags this one uses. A rule that `closes` a name is what @only says of it.
+    rules whose flags this one uses. A rule that `closes` a name is what @only says of it, and one that
+    `defines` is half of a ↔.
     """
 
     def __init__(self, premise: int, variables: Variables, conditions: list[Formula], conclusion: Formula) -> None:
@@ -45,7 +46,7 @@ class Rule:
         self.exceptions: list[Formula] = []
         self.cites: list[Rule] = []
         self.flag: Atom | None = None
-        self.closes = False
+        self.closes = self.defines = False
 
     @cached_property
     def guard(self) -> Formula:
@@ -121,8 +122,10 @@ def _split(premise: int, formula: Formula, variables: Variables, conditions: lis
         case Implies(left, right):
             yield from _split(premise, right, variables, [*conditions, *conjuncts(left)])
         case Iff(left, right):
-            yield from _split(premise, Implies(right, left), variables, conditions)
-            yield from _split(premise, Implies(left, right), variables, conditions)
+            for half in (Implies(right, left), Implies(left, right)):
+                for rule in _split(premise, half, variables, conditions):
+                    rule.defines = True
+                    yield rule
         case And() if any(isinstance(part, ForAll | Implies | Iff) for part in conjuncts(formula)):
             inner = [part for part in conjuncts(formula) if isinstance(part, ForAll | Implies | Iff)]
             if plain := [part for part in conjuncts(formula) if not isinstance(part, ForAll | Implies | Iff)]:

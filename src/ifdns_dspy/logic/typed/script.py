@@ -37,6 +37,7 @@ from ifdns_dspy.logic.typed.choices import all_different, combined, compared, co
 from ifdns_dspy.logic.typed.code import Code, junction, negation
 from ifdns_dspy.logic.typed.evaluation import Env
 from ifdns_dspy.logic.typed.nodes import ONE, Call, Distinct, range_of
+from ifdns_dspy.logic.typed.sizes import LONGEST_SPELT_OUT
 from ifdns_dspy.logic.typed.symbols import NeedsQuantifiers, Symbols
 
 Sign = bool | None  # whether a formula is asserted, denied, or may be either
@@ -49,7 +50,7 @@ _CALLS = {
     "months": "(months {} {})",
     "years": "(div (months {} {}) 12)",
 }
-_LONGEST_SPELT_OUT = 2000  # a range with more members is left to a quantifier
+_TEXT_COST = 20  # in steps, of each comparison that is written out
 
 
 class Script(Symbols):
@@ -94,10 +95,7 @@ class Script(Symbols):
     def _quantified(self, node: ForAll | Exists, env: Env, sign: Sign) -> Any:
         domain, body = range_of(node)
         is_some = isinstance(node, Exists)
-        if (
-            self.case.is_finite(domain)
-            and len(self.case.members(domain)[: _LONGEST_SPELT_OUT + 1]) <= _LONGEST_SPELT_OUT
-        ):
+        if self.case.is_finite(domain) and len(self.case.members(domain)) <= LONGEST_SPELT_OUT:
             return junction(
                 is_some, (self.formula(body, each, sign) for each in self._instances([(node.var, domain)], env))
             )
@@ -149,6 +147,7 @@ class Script(Symbols):
             return all_different(choices)
         if all(held is True and type(value) is Code for held, value in items) and len(items) > 1:
             return Code(f"(distinct {' '.join(value for _, value in items)})")
+        self.meter.spend(_TEXT_COST * len(items) ** 2)
         pairs = [(one, other) for place, one in enumerate(items) for other in items[:place]]
         clashes = (junction(False, [one[0], other[0], self._compare("=", one[1], other[1])]) for one, other in pairs)
         return negation(junction(True, clashes))
@@ -239,6 +238,7 @@ class Script(Symbols):
 
     def _extreme(self, beats: str, items: list[tuple[Any, Any]]) -> Code:
         """Start from the first item that counts, and let each one that counts and beats it take its place."""
+        self.meter.spend(len(items) ** 2)  # the text so far is copied for each
         best = self.unknown("Real") if all(held is not True for held, _ in items) else None
         for held, value in reversed(items):
             best = value if best is None else self._choice(held, value, best)
@@ -251,7 +251,9 @@ class Script(Symbols):
         value, type = self.term(node.args[0], env), self.term(node.args[1], env)
         if not self.case.is_finite(type):
             return Code(f"(+ 1 (abs {self._unlisted(node, env, 'Int')}))")
-        places = {member: number for number, member in enumerate(self.members(type), 1)}
+        if isinstance(members := self.members(type), range):
+            return self._arith("-", value, members[0] - 1)
+        places = {member: number for number, member in enumerate(members, 1)}
         if choice := combined(places.get, [self.choice(value)]):
             return self.chosen(choice)
         place = self.unknown("Int")
