@@ -8,6 +8,7 @@ from ifdns_dspy.logic.budget import Meter
 from ifdns_dspy.logic.comparisons import MIRRORED
 from ifdns_dspy.logic.facts import NEGATED, Fact, bound_entails
 from ifdns_dspy.logic.formula import (
+    TRUE,
     And,
     Arith,
     Atom,
@@ -67,7 +68,7 @@ class Clerk(Evaluator):
         self.pending: dict[Instance, list[Cell]] = {}  # those not yet done with, and the cells that they wait for
         self.watchers: dict[Cell, list[Instance]] = defaultdict(list)
         self.queue: deque[Instance] = deque()
-        self.current: Instance
+        self.current: Instance = Rule(-1, (), [], TRUE), ()  # none yet
         self.law = ""
 
     def run(self) -> None:
