@@ -2,12 +2,14 @@
 
     python evals/bench_real.py SET DATA_DIR RUNS_DIR --model NAME [--api-base URL] [--method checked|cot|ifdns]
 
-A set is a seeded sample of 50 that shares no text with `real/sample.jsonl`, which was tuned on and is the set
-`tuning`. Each run resumes, and adds its figures to results/real.json.
+A set is a seeded sample of 50. It leaves out the questions that the prompts were tuned on: `real/sample.jsonl`, which
+is the set `tuning`, an earlier sample of each set, and for OR-ShARC every question on a rule text that those had.
+Each run resumes, and adds its figures to results/real.json.
 """
 
 import argparse
 import json
+import random
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,7 @@ from ifdns_dspy.evaluation.methods import build_program
 
 RESULTS = Path(__file__).resolve().parent / "results" / "real.json"
 TUNING = "real/sample.jsonl"
-SEED = 2027
+SEED, SIZE = 2027, 50
 FILES = {
     "sharc": "or-sharc/dev.jsonl",
     "folio": "folio/folio-validation.jsonl",
@@ -29,13 +31,22 @@ FILES = {
 }
 
 
-def questions(name: str, data: Path, limit: int) -> list[dspy.Example]:
+def questions(name: str, data: Path) -> list[dspy.Example]:
     tuning = load_dataset("custom", data / TUNING)
     if name == "tuning":
         return tuning
-    seen = [_words(example.context) for example in tuning]
-    drawn = load_dataset(name, data / FILES[name], limit=2 * limit + 20, seed=SEED)
-    return [example for example in drawn if _words(example.context) not in seen][:limit]
+    path, seen = data / FILES[name], {_words(example.context) for example in tuning}
+    earlier = [each for each in load_dataset(name, path, limit=120, seed=SEED) if _words(each.context) not in seen]
+    tuned = {example.id for example in earlier[:SIZE]}
+    rest = [each for each in load_dataset(name, path) if each.id not in tuned and _words(each.context) not in seen]
+    if name == "sharc":
+        rules = {_rules(example) for example in [*earlier[:SIZE], *load_dataset(name, path, limit=300, seed=5)[:80]]}
+        rest = [example for example in rest if _rules(example) not in rules]
+    return random.Random(SEED).sample(rest, SIZE)
+
+
+def _rules(example: dspy.Example) -> str:
+    return example.context.partition("# My situation")[0]
 
 
 def figures(rows: list[dict[str, Any]]) -> dict[str, Any]:
@@ -63,8 +74,8 @@ def record(name: str, method: str, found: dict[str, Any]) -> None:
     print(name, method, found)
 
 
-def _words(text: str) -> list[str]:
-    return sorted(text.lower().split())
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(sorted(text.lower().split()))
 
 
 def main() -> None:
@@ -77,7 +88,7 @@ def main() -> None:
     parser.add_argument("--method", default="checked")
     parser.add_argument("--first", type=int, help="Ask only the first so many.")
     given = parser.parse_args()
-    examples = questions(given.set, given.data, 50)[: given.first]
+    examples = questions(given.set, given.data)[: given.first]
     out = given.runs / given.set / given.method
     with dspy.context(lm=load_lm(given.model, given.api_base)):
         evaluate(build_program(given.method), examples, out, label=given.method, threads=len(examples))

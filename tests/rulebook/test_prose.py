@@ -188,7 +188,7 @@ def test_a_model_reads_a_case_into_the_rulebooks_names(script):
 
 def test_unknown_comes_with_the_missing_facts():
     result = book_of(YOUNG).ask("Is Ann eligible?", given=["Ann is a student."])
-    assert (result.answer, result.explanation) == ("unknown", ["It would be true given: age(ann) < 26"])
+    assert (result.answer, result.explanation[0]) == ("unknown", "It would be true if the age of Ann is less than 26.")
 
 
 @pytest.mark.parametrize(

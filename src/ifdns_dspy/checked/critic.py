@@ -25,9 +25,10 @@ _passed: WeakKeyDictionary[dspy.BaseLM, dict[str, bool]] = WeakKeyDictionary()
 class Critique(dspy.Signature):
     """Check each line of a logic program against its text and question. A solver will work out the answer.
     A fault is: a formula that says more or less than its clauses; a clause left out that bears on the question or \
-limits a rule; a fact that the text does not give; an assumption that a careful reader would dispute, or that settles \
-what the story leaves open; a missing link or closure that the rules plainly need; a misread question or option.
-    Report what could change an answer, never style. Each score is 5 unless a fault lowers it."""
+limits a rule; a fact that the text does not give; an assumption that a sensible reader would dispute, or that nothing \
+in the text suggests; a missing link or closure that the rules plainly need; a misread question or option.
+    Report what could change an answer, never style. Each score is 5 unless a fault lowers it. A last comment \
+may answer an earlier check: weigh it on its merits."""
 
     text: str = dspy.InputField(desc=CONVENTIONS)
     question: str = dspy.InputField()

@@ -14,8 +14,8 @@ _JUDGEMENT = re.compile(
     re.IGNORECASE,
 )
 _SEMANTICS = {
-    "classical": "Take the text literally, with no closure.",
-    "open-world": "Take the text literally, with no closure. Write only facts and if-then rules.",
+    "classical": "Assume no closure.",
+    "open-world": "Assume no closure. Write only facts and if-then rules.",
     "closed-world": "Write only facts and if-then rules. The solver takes what they do not derive as false.",
 }
 

@@ -21,9 +21,10 @@ from ifdns_dspy.rulebook.revision import Revision
 from ifdns_dspy.rulebook.stored import in_own_words
 
 EVERY_RULE = """None. Write a rulebook for any case to come, with no ask line: translate every rule and every cell of \
-a table. Make each input a fact that a person would know at once, and derive the rest. Give each outcome one name, \
-the total included, and leave it open where the text does not cover a case. For things of which a case has several, \
-write @type Bag with no members: the case lists them, and position(b) counts them from 1."""
+a table. Make each input a fact that a person would know at once, with its unit, and derive the rest. A name for a \
+group that the text lists is defined in a cited line. Give each outcome one name, the total included, and leave it \
+open where the text does not cover a case. For things of which a case has several, write a @type with no members; \
+position(b) counts them from 1."""
 UNREVIEWED = Unreviewed("Delete this line once you have checked that no rule is an unmarked exception to another.")
 
 _EDITED_RULE = "it is an exception to a line that you edited, which was left as it is; take it in there with @also"
