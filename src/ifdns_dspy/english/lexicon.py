@@ -1,4 +1,4 @@
-"""Words: their lemmas, their classes, and the keys by which a sentence and a formula are compared."""
+"""Words: their lemmas, their stems and the closed classes."""
 
 import functools
 import re
@@ -16,7 +16,8 @@ DO = word_set("do does did")
 HAVE = word_set("has have had")
 MODALS = word_set("can cannot may must should could would might")
 NEGATORS = word_set("not no never neither nor cannot none nobody nothing without")
-POSSESSIVES = word_set("their his her its your my our whose")
+THIRD_POSSESSIVES = word_set("their his her its")
+POSSESSIVES = THIRD_POSSESSIVES | word_set("your my our whose")
 PRONOUNS = word_set("he she it they you i we")
 GENERIC_NOUNS = word_set("thing things person persons people individual individuals")
 PREPOSITIONS = word_set(
@@ -64,19 +65,10 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(_CAMEL_JOINT.sub(" ", normalize(text)).lower()))
 
 
-def word_keys(text: str) -> list[str]:
-    """A key for each content word, equal across case and inflection.
-
-    >>> word_keys("If the children paid") == word_keys("PaysChild")[::-1]
-    True
-    """
-    return [stem(word) for word in _words(text) if word not in FUNCTION_WORDS]
-
-
 @functools.lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """A loose key, for telling that two words are related; too loose for telling that they mean the same."""
-    import Stemmer
+    import Stemmer  # pyright: ignore[reportMissingImports]
 
     return Stemmer.Stemmer("english", 0).stemWord(lemma(word))  # One is not to be shared between threads.
 

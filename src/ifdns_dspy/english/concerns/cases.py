@@ -75,6 +75,10 @@ class Case:
         self.in_rules = frozenset().union(*(line.names for line in self.lines if line.is_rule))
 
     @cached_property
+    def stated(self) -> frozenset[str]:
+        return frozenset().union(*(line.names for line in self.lines))
+
+    @cached_property
     def concluded(self) -> frozenset[str]:
         """The names that something could make true: those in a conclusion, or denied in a condition."""
         parts = [part for line in self.lines for part in line.parts]

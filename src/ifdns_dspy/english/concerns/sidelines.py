@@ -8,8 +8,21 @@ from ifdns_dspy.english.concerns.cases import Case, Part, Said, individuals, pro
 from ifdns_dspy.english.dictionary import verb_forms
 from ifdns_dspy.english.lexicon import PREPOSITIONS, is_only_a_name, is_plural, lemma, split_words, word_set
 from ifdns_dspy.english.marks import SUPPOSED
-from ifdns_dspy.english.signs import DUTIES, REFERENCES, SPEECH, STATUSES, has_sign, topics
-from ifdns_dspy.logic.formula import And, Atom, Compare, Formula, Not
+from ifdns_dspy.english.nouns import is_person
+from ifdns_dspy.english.signs import (
+    DUTIES,
+    GRADES,
+    OPENING_CONTRASTS,
+    PAST_MARKS,
+    PERMISSIONS,
+    REFERENCES,
+    SPEECH,
+    STATUSES,
+    UTTERANCES,
+    has_sign,
+    topics,
+)
+from ifdns_dspy.logic.formula import TRUE, And, Atom, Compare, Const, Formula, Not
 from ifdns_dspy.logic.items import Entry
 from ifdns_dspy.logic.operations import conjuncts, is_literal, negate
 from ifdns_dspy.logic.outcome import Outcome
@@ -18,9 +31,7 @@ Effect = Literal["blocks", "assumed"]
 
 _MOST_RULES = 200
 _EXCEPTION = "looks like an exception to the proof"
-_PERMISSIONS = word_set("can may allowed permitted welcome entitled eligible access")
 _FURTHER = word_set("also get gets receive receives have has can may eligible entitled")
-_PAST = word_set("did was had been")
 _ABOUT_RULES = word_set("restriction condition exception exclusion limit limitation term rule policy")
 
 
@@ -30,12 +41,14 @@ class Sidelines:
         self.used = used
         self.examined = 0
         steps = [step.formula for step in outcome.proof if step.premise is None or not _is_list_of_facts(step.formula)]
+        self.steps = {part for step in steps for part in conjuncts(step)}
         self.them = case.individuals | individuals(steps)
         self.proved = properties(steps) | case.asked
         self.is_denial = (outcome.verdict == "false") != isinstance(case.claim, Not)
         self.asked = _topics(case.asked)
         self.in_proof = _topics(self.proved)
         self.own_facts = frozenset().union(*(line.names for line in case.facts_about(self.them)))
+        self.idle_facts = self.own_facts - case.in_rules - self.proved
         self.known_of_them = _topics(self.own_facts | self.them)
         rules = [line.entry.sentence for line in case.lines if line.is_rule and line.entry.formula in used]
         self.rule_pairs = {pair for sentence in rules for pair in pairwise(split_words(sentence))}
@@ -73,7 +86,7 @@ class Sidelines:
         is_used = line.entry.formula in self.used
         if is_used and self._is_another_one(words):
             return "blocks"
-        if not is_used and words[:1] in (["however"], ["but"]):
+        if not is_used and not OPENING_CONTRASTS.isdisjoint(words[:1]):
             return "blocks"
         if not is_used and _topics(line.individuals - self.them) & (self.asked | self.known_of_them):
             return "blocks" if has_sign(line.entry.sentence) or idle else "assumed"
@@ -97,29 +110,33 @@ class Sidelines:
         has_ended = any(map(has_sign, names)) or any(map(_is_change_of_state, names)) or "left" in words
         lacks_what_a_rule_names = is_denial and bool(_topics(names) & _topics(self.case.in_rules))
         is_second_figure = is_related and any(isinstance(each, Compare) for each in idle)
-        if (
-            has_ended
-            or _topics(names) & self.asked
-            or lacks_what_a_rule_names
-            or is_second_figure
-            or "without" in words
-        ):
+        acts_on_a_premise = any(each == "the" and topics(noun) & self.in_proof for each, noun in pairwise(words[1:]))
+        if has_ended or lacks_what_a_rule_names or is_second_figure or acts_on_a_premise:
             return "blocks"
+        if _topics(names) & self.asked or "without" in words:
+            return "blocks"
+        kinds = {noun for article, noun in pairwise(words) if article in ("a", "an")}
+        if any(_is_bare_verb(name) or name.lower() in kinds for name in names):
+            return "assumed"
         openings = {word for name in names for word in split_words(name)[:1]}
-        is_past = any(not _PAST.isdisjoint(split_words(name)) or _is_perfect(name) for name in names)
-        is_circumstance = not openings.isdisjoint(DUTIES | _PERMISSIONS | PREPOSITIONS | {"has"})
+        is_past = any(not PAST_MARKS.isdisjoint(split_words(name)) or _is_perfect(name) for name in names)
+        is_circumstance = not openings.isdisjoint(DUTIES | PERMISSIONS | PREPOSITIONS | {"has"})
         is_of_their_thing = "s" in words or words[:1] in (["his"], ["her"], ["its"], ["their"], ["my"])
         return "assumed" if is_denial or is_related or is_past or is_circumstance or is_of_their_thing else None
 
     def _of_another(self, names: frozenset[str], words: list[str]) -> Effect | None:
         lemmas = set(map(lemma, words))
-        if not lemmas.isdisjoint(SPEECH | STATUSES):
+        if not lemmas.isdisjoint(SPEECH | STATUSES | UTTERANCES) or "follows" in words:
             return "blocks"
-        if words and (words[0] in ("he", "she", "i") or is_only_a_name(words[0])):
-            return "assumed" if _topics(names) & self.in_proof else None
+        if words and (words[0] in ("he", "she", "i") or is_only_a_name(words[0]) or _says_who_they_are(words)):
+            alike = frozenset(name for name in names if not self._is_another_grade(name))
+            return "assumed" if _topics(alike) & self.in_proof else None
         if words[:1] == ["some"] and is_plural(words[-1]) and not _topics(names) & self.asked:
             return "assumed"  # It only sorts them into kinds.
         is_related = bool(_topics(names) & (self.in_proof | self.known_of_them))
+        is_activity = bool(words) and "ing" in verb_forms(words[0]) and words[1:2] == ["is"]
+        if is_activity and not is_related and not PERMISSIONS.isdisjoint(words):
+            return "assumed"  # "Smoking is not allowed" is a rule about something else.
         has_ended = has_sign(" ".join(words)) or any(map(_is_change_of_state, names)) or words[-1:] == ["over"]
         return "blocks" if is_related or has_ended or not lemmas.isdisjoint(REFERENCES | DUTIES) else "assumed"
 
@@ -129,9 +146,12 @@ class Sidelines:
 
     def _instance(self, line: Said, part: Part) -> Effect | None:
         """The solver is asked only where its answer matters, and without the rule itself."""
+        opposites = [name.removeprefix("Non") for name in _required(part) if name.startswith("Non")]
+        if any(Atom(name, (Const(each),)) in self.steps for name in opposites for each in self.case.individuals):
+            return None  # A rule for non-members, where the proof has a member.
         if_undecided = self._undecided(line, part)
         may_be_broken = has_sign(line.entry.sentence) and not self._is_opposite(part)
-        needed = properties([each for each in conjuncts(part.condition) if isinstance(each, Atom)])
+        needed = _required(part)
         if not if_undecided and not may_be_broken and not needed <= self.case.concluded:
             return None
         self.examined += 1
@@ -148,15 +168,22 @@ class Sidelines:
         concluded = properties([part.conclusion])
         if concluded <= self.proved:
             return None  # Another way to the same conclusion.
-        singles_out = not properties([part.condition]) <= self.proved
+        singles_out = part.condition == TRUE or not properties([part.condition]) <= self.proved
         words = set(split_words(line.entry.sentence))
-        if _topics(concluded) & self.asked or words & {"however", "but", "instead"}:
+        if words & DUTIES and any(map(str.isdigit, words)) and any(name.islower() for name in self.idle_facts):
+            return "blocks"  # The individual's figure may fall short of what the rule demands.
+        if _topics(concluded) & self.asked or words & OPENING_CONTRASTS or "instead" in words:
             return "blocks"
-        is_contrary = has_sign(line.entry.sentence) or any(map(_is_change_of_state, concluded))
+        is_contrary = self._has_sign(line.entry.sentence) or any(map(_is_change_of_state, concluded))
         is_subgroup = bool(_topics(properties([part.condition])) & self.in_proof)
         if is_subgroup and words.isdisjoint(_FURTHER) or "own" in words:
             is_contrary = True  # A rule that treats some of the proof's own kind apart, and gives them nothing further.
         return "blocks" if singles_out and (is_contrary or self._has_other_mood(words)) else "assumed"
+
+    def _has_sign(self, text: str) -> bool:
+        """What is free may be an exception to a charge, but hardly to something else that is given."""
+        is_given = all(_FURTHER.issuperset(split_words(name)[:1]) for name in self.case.asked) and not self.is_denial
+        return has_sign(" ".join(word for word in split_words(text) if word != "free" or not is_given))
 
     def _has_other_mood(self, words: set[str]) -> bool:
         """A duty may take back a permission, a permission a duty or a ban, and a price what is free."""
@@ -164,9 +191,9 @@ class Sidelines:
         lemmas = set(map(lemma, words))
         if "free" in asked and "pay" in lemmas or "pay" in set(map(lemma, asked)) and "discount" in lemmas:
             return True
-        if asked & _PERMISSIONS and not self.is_denial:
+        if asked & PERMISSIONS and not self.is_denial:
             return bool(words & DUTIES)
-        return bool(words & _PERMISSIONS) and (self.is_denial or bool(asked & DUTIES))
+        return bool(words & PERMISSIONS) and (self.is_denial or bool(asked & DUTIES))
 
     def _undecided(self, line: Said, part: Part) -> Effect | None:
         """A rule that is not known to apply counts where the individual may fall under it in other words."""
@@ -176,34 +203,35 @@ class Sidelines:
         words = split_words(line.entry.sentence)
         if not _ABOUT_RULES.isdisjoint(word for name in conditions for word in split_words(name)):
             return "blocks"
-        is_contrary = has_sign(line.entry.sentence) or self._has_other_mood(set(words))
+        is_contrary = self._has_sign(line.entry.sentence) or self._has_other_mood(set(words))
         unmet = conditions - self.proved - self.own_facts
         is_partly_met = bool(unmet) and bool(conditions & self.own_facts - self.proved)
-        may_be_them = is_partly_met or bool(_topics(unmet) & _topics(self.own_facts | self.them))
+        alike = frozenset(name for name in unmet if not self._is_another_grade(name))
+        may_be_them = is_partly_met or bool(_topics(alike) & _topics(self.own_facts | self.them))
         is_related = bool(_topics(line.names - (conditions & self.proved)) & self.asked)
-        has_idle_facts = bool(self.own_facts - self.case.in_rules - self.proved)
-        is_ban = any(map(has_sign, concluded)) or any(map(_is_change_of_state, concluded))
-        if (
-            is_ban
-            and has_idle_facts
-            or is_contrary
-            and (may_be_them or is_related and (has_idle_facts or not self._is_opposite(part)))
-        ):
+        is_ban = any(map(self._has_sign, concluded)) or any(map(_is_change_of_state, concluded))
+        if self.idle_facts and (is_ban or is_contrary and is_related) or is_contrary and may_be_them:
             return "blocks"
         is_elliptical = any(len(split_words(name)) == 1 for name in concluded) and "only" not in words
-        if (
-            may_be_them
-            or is_related
-            or is_ban
-            or is_contrary
-            and (is_elliptical or has_idle_facts or conditions & self.proved)
-        ):
-            return "assumed"
-        return None
+        may_be_exception = is_contrary and (is_elliptical or self.idle_facts or conditions & self.proved)
+        return "assumed" if may_be_them or is_related or is_ban or may_be_exception else None
+
+    def _is_another_grade(self, name: str) -> bool:
+        """Whether it is to one of their own kinds as "silver member" is to "gold member"."""
+        return _graded_kind(name) is not None and _graded_kind(name) in map(_graded_kind, self.own_facts)
 
     def _is_opposite(self, part: Part) -> bool:
         settled = negate(self.case.claim) if self.is_denial != isinstance(self.case.claim, Not) else self.case.claim
         return negate(settled) in conjuncts(part.conclusion)
+
+
+def _graded_kind(name: str) -> str | None:
+    *grade, kind = split_words(name) or [""]
+    return kind if "-".join(grade) in GRADES else None
+
+
+def _required(part: Part) -> frozenset[str]:
+    return properties([each for each in conjuncts(part.condition) if isinstance(each, Atom)])
 
 
 def _is_list_of_facts(formula: Formula) -> bool:
@@ -212,6 +240,17 @@ def _is_list_of_facts(formula: Formula) -> bool:
 
 def _topics(names: frozenset[str]) -> frozenset[str]:
     return frozenset().union(*map(topics, names))
+
+
+def _says_who_they_are(words: list[str]) -> bool:
+    """As "Bob is a porter" does, though "bob" is also a word."""
+    return words[1:3] in (["is", "a"], ["is", "an"]) and is_person(words[-1])
+
+
+def _is_bare_verb(name: str) -> bool:
+    """As in "Ann graduates", which may tell of a change."""
+    words = split_words(name)
+    return len(words) == 1 and "s" in verb_forms(words[0])
 
 
 def _is_perfect(name: str) -> bool:
@@ -227,5 +266,5 @@ def _is_change_of_state(name: str) -> bool:
         before[-1:] == ["did"]
         or "participle" in forms
         and "base" not in forms
-        and set(before) <= _PAST | {"has", "will", "be"}
+        and set(before) <= PAST_MARKS | {"has", "will", "be"}
     )

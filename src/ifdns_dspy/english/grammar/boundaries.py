@@ -27,7 +27,8 @@ def starts_finite(before: Words, after: Words, frame: Frame) -> bool:
         return agrees(after[0], frame.is_plural)
     if "participle" in after[0].forms and "base" not in after[0].forms:
         return "past" in after[0].forms and "past" in before[0].forms and before[0].tag == "open"
-    if before[0].tag == "be" and after[0].is_adjective and not _takes_object(after):
+    is_verb = _takes_object(after) or after[0].is_surely_verb and len(after) > 1
+    if before[0].tag == "be" and after[0].is_adjective and not is_verb:
         return False
     return starts_verb(before, after, "base" if frame.is_plural else "s")
 

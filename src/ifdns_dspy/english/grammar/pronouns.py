@@ -4,27 +4,13 @@ from collections.abc import Iterator
 
 from ifdns_dspy.english.grammar.coordination import has_tag
 from ifdns_dspy.english.grammar.tokens import Word, Words
-from ifdns_dspy.english.lexicon import singular, word_set
+from ifdns_dspy.english.lexicon import word_set
+from ifdns_dspy.english.nouns import is_being, is_thing
+from ifdns_dspy.english.signs import PERIODS
 
 # "It" with one of these is nobody, and with one of the next it may be.
-_IMPERSONAL = word_set(
-    "rain rains raining snow snows snowing sunny windy foggy cloudy stormy weekend weekday holiday night morning"
-    " evening summer winter spring autumn monday tuesday wednesday thursday friday saturday sunday"
-)
+_IMPERSONAL = PERIODS | word_set("rain rains raining snow snows snowing sunny windy foggy cloudy stormy")
 _WEATHER = word_set("cold hot warm dark freezing")
-_BEINGS = word_set(
-    "child son daughter baby kid boy girl wife husband spouse aunt uncle cousin niece nephew twin sibling friend guest"
-    " boss colleague adult chef coach nurse pupil landlord landlady judge guide pilot host staff people person relative"
-    " athlete intern deputy guard clerk cook witness dog cat pet puppy kitten horse animal bird"
-)
-_BEING_ENDINGS = ("er", "or", "ist", "ant", "ent", "ee", "ian", "man")
-_THINGS = word_set(
-    "card ticket pass permit licence license passport visa badge key receipt certificate car van bike bicycle boat"
-    " house flat home room book fee fine bill deposit rent loan account form exam test course job degree laptop phone"
-    " order voucher locker number letter offer computer trailer grant refund discount coupon income salary score age"
-    " waiver bonus helmet contract lease"
-)
-_THING_ENDINGS = ("tion", "sion", "ment", "ship", "ance", "ence", "ity", "ness", "ing")
 # What only people hold, and what only they do.
 _PAPERS = word_set("card licence license permit pass passport visa receipt account membership degree")
 _DEEDS = word_set(
@@ -49,16 +35,6 @@ def may_be_weather(predicate: Words) -> bool:
 def stands_for_clause(predicate: Words) -> bool:
     """As in "It is illegal to smoke"."""
     return len(predicate) > 3 and predicate[0].tag == "be" and predicate[2].key == "to" and "base" in predicate[3].forms
-
-
-def is_thing(noun: str) -> bool:
-    """Whether it is surely not someone."""
-    return singular(noun) in _THINGS or singular(noun).endswith(_THING_ENDINGS)
-
-
-def is_being(noun: str) -> bool:
-    """Whether it is likely to be someone."""
-    return singular(noun) in _BEINGS or singular(noun).endswith(_BEING_ENDINGS) and not is_thing(noun)
 
 
 def mentions(words: Words, with_mass_nouns: bool = False) -> Iterator[Word]:

@@ -13,9 +13,10 @@ _REFLEXIVES = word_set("himself herself itself themselves themself yourself myse
 _BEFORE_NOUN = word_set("article quantifier possessive preposition 's")
 # Their numbers are not ordered as amounts are: version 3.11 follows 3.9, and rank 1 is above rank 10.
 _ORDERINGS = word_set("version release edition build firmware run use rank ranking place position priority time date")
+NAME_IT = 'repeat the name or the noun, as in "If a member is late, the member pays a fee."'
 _SIMPLER = 'say one thing in each clause, as in "Members who have a card get a discount."'
 _ADVICE = {
-    "pronoun": "name the person or thing that is meant",
+    "pronoun": NAME_IT,
     "indefinite": 'name the kind of thing, as in "Guests may not borrow tools."',
     "relative": "say this in a sentence of its own",
     "conjunction": 'repeat the verb, as in "Ann has a gold card or has a silver card."',

@@ -17,8 +17,9 @@ from ifdns_dspy.english.grammar.rules import (
 from ifdns_dspy.english.grammar.statements import Scope, Statement, frame_of, resolve, statements
 from ifdns_dspy.english.grammar.subjects import subject
 from ifdns_dspy.english.grammar.tokens import Unread, Words, keys
+from ifdns_dspy.english.signs import GAINS
 from ifdns_dspy.logic.formula import And, Compare, Formula, Func, Or
-from ifdns_dspy.logic.operations import map_atoms
+from ifdns_dspy.logic.operations import disjoin, map_atoms
 
 
 def requirement(words: Words, scope: Scope) -> Rule | None:
@@ -63,6 +64,8 @@ def _required(words: Words, place: int, goal: Words, scope: Scope) -> Rule:
     need = map_atoms(need, _minimum_age)
     check_bounded(need, "must")
     aim = verbs(words[place], goal, frame if goal[0].key == "be" else frame.marked("can"))
+    if goal[0].key in GAINS:  # Whoever cannot get something does not get it either.
+        aim = disjoin([aim, verbs(words[place], goal, frame)])
     scope.add(Statement(found, need, words[place:]))
     return Rule((*restriction_parts(found.restriction), aim), need, bool(found.quantifier))
 

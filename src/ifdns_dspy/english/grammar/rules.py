@@ -1,5 +1,6 @@
 """What a sentence's statements come to: a rule with its conditions, or a fact."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from ifdns_dspy.english.grammar.coordination import has_tag
@@ -7,10 +8,13 @@ from ifdns_dspy.english.grammar.predicates import check_condition
 from ifdns_dspy.english.grammar.statements import Scope, Statement
 from ifdns_dspy.english.grammar.subjects import Subject, X, is_qualified
 from ifdns_dspy.english.grammar.tokens import Unread, Words, keys
+from ifdns_dspy.english.lexicon import lemma
+from ifdns_dspy.english.signs import GAINS, OF_A_WHOLE_KIND
 from ifdns_dspy.logic.formula import TRUE, And, Compare, Exists, ForAll, Formula, Iff, Implies, Not, Or
 from ifdns_dspy.logic.operations import conjoin, conjuncts, negate, subformulas
 
 PLAIN_RULE = 'write a plain rule, such as "If a member is late, they pay a fee."'
+_PLACE_ENDINGS = ("here", "stairs", "doors")
 
 
 class Rule(NamedTuple):
@@ -73,6 +77,8 @@ def plain_rule(body: Formula, scope: Scope) -> Rule:
             return Rule(tuple(conjuncts(body)), general.restriction, True)
         case "no":
             return _checked(Rule(tuple(restriction), conjoin(_denial(body)), True), general.words)
+    if quantifier in ("bare", "a") and not scope.is_literal:
+        _check_of_each(first.predicate)
     if quantifier != "all" and not _is_generic(first):
         raise Unread(general.words[0], 'this may speak of some or of all; start with "All", "Every" or "Some"')
     return _checked(Rule(tuple(restriction), body, True), general.words)
@@ -118,6 +124,25 @@ def check_negation(scope: Scope) -> None:
             raise Unread("not", 'say "No members are …" or "Some members are not …"')
 
 
+def _check_of_each(predicate: Words) -> None:
+    """Nurses may be scarce, or make up a third of the staff, though no nurse is or does."""
+    advice = 'this may be said of the kind and not of each member; start with "Every" if it is said of each'
+    verb = next((each for each in predicate if each.tag in ("be", "open")), predicate[0])
+    if keys(predicate[:2]) == ["make", "up"] or not {"many", "various", "different"}.isdisjoint(keys(predicate)):
+        raise Unread(verb, advice)
+    if (
+        verb.tag == "be"
+        and "and" in keys(predicate)
+        and predicate[-1].is_plural
+        and not has_tag(predicate, "preposition")
+    ):
+        raise Unread("and", 'it may mean that some are one and some the other; say "or", or start with "Every"')
+    described = takewhile(lambda each: each.tag != "preposition" or each.key == "in", predicate)
+    for each in described if verb.tag == "be" else [verb]:
+        if each.key in OF_A_WHOLE_KIND or lemma(each.key) in OF_A_WHOLE_KIND and not each.is_plural:
+            raise Unread(each, advice)
+
+
 def _is_generic(found: Statement) -> bool:
     """ "Guests must sign" is a rule, while "Guests complained" and "A guest is outside" tell of some."""
     verb, rest = found.predicate[0], [each for each in found.predicate[1:] if each.tag != "adverb"]
@@ -126,8 +151,13 @@ def _is_generic(found: Statement) -> bool:
     if verb.tag == "modal" and verb.key != "will" or is_qualified(found.subject) and not _is_episode(found):
         return True
     if found.subject.quantifier == "a":
-        return verb.key == "is" and keys(rest[:1]) in (["a"], ["an"])
-    is_somewhere = verb.tag == "be" and bool(rest) and (rest[0].tag == "preposition" or rest[0].key == "here")
+        is_defined = verb.key == "is" and keys(rest[:1]) in (["a"], ["an"])
+        is_entitled = verb.forms.get("s") in GAINS or not {"entitled", "eligible"}.isdisjoint(keys(rest[:1]))
+        is_change = verb.key == "gets" and len(rest) == 1 and rest[0].is_adjective
+        return is_defined or is_entitled and not (is_past(found) or is_change or has_tag(rest, "quantifier"))
+    is_somewhere = (
+        verb.tag == "be" and bool(rest) and (rest[0].tag == "preposition" or rest[0].key.endswith(_PLACE_ENDINGS))
+    )
     return not _is_episode(found) and not is_somewhere
 
 

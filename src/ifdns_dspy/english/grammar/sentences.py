@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from ifdns_dspy.english.grammar.coordination import drop_correlatives, has_tag
 from ifdns_dspy.english.grammar.predicates import check_condition
-from ifdns_dspy.english.grammar.pronouns import is_being
 from ifdns_dspy.english.grammar.requirements import requirement
 from ifdns_dspy.english.grammar.rules import (
     PLAIN_RULE,
@@ -27,6 +26,8 @@ from ifdns_dspy.english.grammar.statements import Scope, Statement, statements
 from ifdns_dspy.english.grammar.subjects import X, group, trim
 from ifdns_dspy.english.grammar.tokens import AUXILIARIES, Unread, Word, Words, keys, word
 from ifdns_dspy.english.lexicon import singular, word_set
+from ifdns_dspy.english.nouns import is_being
+from ifdns_dspy.english.signs import OPENING_CONTRASTS
 from ifdns_dspy.logic.formula import Formula
 
 # The words that open a condition, longest first, and the kind of condition that they open.
@@ -37,7 +38,27 @@ _LINKS = {
 }
 _LINK_WORDS = [(link.split(), kind) for link, kind in _LINKS.items()]
 _LINK_OPENINGS = frozenset(link[0] for link, _ in _LINK_WORDS)
-_CONTRASTS = word_set("however but")
+# These open a sentence and add nothing to it.
+_OPENERS = [
+    each.split()
+    for each in (
+        "please note that",
+        "note that",
+        "in addition ,",
+        "additionally ,",
+        "also ,",
+        "furthermore ,",
+        "moreover ,",
+    )
+]
+_OPENER_STARTS = frozenset(opener[0] for opener in _OPENERS)
+_MARK_ADVICE = {
+    ";": 'write two sentences, as in "Staff get a key. Guests get a code."',
+    "(": 'say what is in the brackets in a sentence of its own, as in "Interns are employees."',
+    ":": 'write one whole sentence, as in "Members pay $20.", or a heading on a line that starts with "#"',
+    "/": 'write "or" or "and", as in "Cooks and porters get lunch."',
+    "!": 'write a rule or a fact with a full stop, as in "Members get a card.", or remove the sentence',
+}
 # After one of these, "if" and "when" open no condition.
 _NOT_CONDITIONAL = word_set("even as ask know wonder check decide see tell say doubt remember and or but")
 
@@ -53,8 +74,9 @@ class Reading(NamedTuple):
 
 
 def read_sentence(words: Words, scope: Scope) -> Reading:
-    words = drop_correlatives(words)
-    is_contrast = words[0].key in _CONTRASTS and len(words) > 1
+    _check_marks(words)
+    words = drop_correlatives(_without_opener(words))
+    is_contrast = words[0].key in OPENING_CONTRASTS and len(words) > 1
     words = trim(words[1:]) if is_contrast else words
     said = keys(words)
     if said[:1] == ["for"] and said[3:4] == [","] and said[1] in ("all", "every", "each", "any") and said[4:]:
@@ -72,6 +94,20 @@ def read_sentence(words: Words, scope: Scope) -> Reading:
     if scope.general and scope.general.excepted:
         return Reading(with_exception(rule, scope.general.excepted), scope.statements, is_contrast)
     return Reading((rule,), scope.statements, is_contrast)
+
+
+def _check_marks(words: Words) -> None:
+    for each in words:
+        if each.tag == "mark":
+            raise Unread(each, _MARK_ADVICE.get(each.key, "use only words, numbers and commas"))
+
+
+def _without_opener(words: Words) -> Words:
+    if words[0].key in _OPENER_STARTS:
+        for opener in _OPENERS:
+            if keys(words[: len(opener)]) == opener and words[len(opener) :]:
+                return words[len(opener) :]
+    return words
 
 
 def _for_all(noun: Word, words: Words) -> Words:

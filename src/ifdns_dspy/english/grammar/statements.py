@@ -11,18 +11,17 @@ from ifdns_dspy.english.grammar import pronouns
 from ifdns_dspy.english.grammar.boundaries import agrees
 from ifdns_dspy.english.grammar.coordination import has_tag, join, split
 from ifdns_dspy.english.grammar.predicates import predicate
-from ifdns_dspy.english.grammar.properties import Frame
+from ifdns_dspy.english.grammar.properties import NAME_IT, Frame
 from ifdns_dspy.english.grammar.subjects import Subject, X, subject
 from ifdns_dspy.english.grammar.tokens import AUXILIARIES, Unread, Word, Words, word
-from ifdns_dspy.english.lexicon import is_only_a_name, word_set
+from ifdns_dspy.english.lexicon import THIRD_POSSESSIVES, is_only_a_name, word_set
+from ifdns_dspy.english.nouns import is_being
 from ifdns_dspy.english.signs import SPEECH
 from ifdns_dspy.logic.formula import TRUE, Atom, Const, Formula, Term
 from ifdns_dspy.logic.operations import map_atoms
 
 _NOT_BEFORE_VERB = word_set("article possessive relative conjunction 's be modal")
-_SINGULAR_POSSESSIVES = word_set("his her its")
-_THEIR = word_set("their his her its")
-_NAME_IT = "name the person or thing that is meant"
+_SINGULAR_POSSESSIVES = THIRD_POSSESSIVES - {"their"}
 _NOBODY = Const("it")
 
 
@@ -167,7 +166,7 @@ def _of_each(found: Subject, said: Words, scope: Scope) -> Formula:
 
 def _without_subject(atom: Formula) -> Formula:
     if not isinstance(atom, Atom):
-        raise Unread("it", _NAME_IT)
+        raise Unread("it", NAME_IT)
     return Atom(atom.name)
 
 
@@ -175,11 +174,11 @@ def frame_of(found: Subject, term: Term, scope: Scope) -> Frame:
     """A possessive is the subject's own only where nobody else has just been named."""
     if term == X:
         is_you = found.pronoun in ("you", "your") or found.quantifier == "you"
-        possessives = frozenset(["your"]) if is_you else _THEIR
+        possessives = frozenset(["your"]) if is_you else THIRD_POSSESSIVES
     elif term == Const("me"):
         possessives = frozenset(["my"])
     elif scope.is_literal or all(_is_same_or_kind(each, found) for each in scope.statements or scope.before):
-        possessives = _THEIR if found.is_plural else _SINGULAR_POSSESSIVES
+        possessives = THIRD_POSSESSIVES if found.is_plural else _SINGULAR_POSSESSIVES
     else:
         possessives = frozenset()
     return Frame(term, found.is_plural, scope.is_literal, possessives, found.owned)
@@ -198,7 +197,7 @@ def resolve(found: Subject, said: Words, scope: Scope) -> Subject:
     pronoun = found.words[0]
     if found.pronoun in ("you", "your"):
         if scope.general and scope.general.quantifier != "you":
-            raise Unread(pronoun, _NAME_IT)
+            raise Unread(pronoun, NAME_IT)
         return found._replace(terms=(X,), quantifier="" if scope.general else "you")
     if found.pronoun == "my":
         return found._replace(terms=(Const("me"),))
@@ -207,11 +206,11 @@ def resolve(found: Subject, said: Words, scope: Scope) -> Subject:
     earlier = [each for each in scope.statements or scope.before if each.subject.terms != (_NOBODY,)]
     referent = scope.general or _only_subject(earlier)
     if referent is None or not _fits(found.pronoun, referent, said, scope):
-        raise Unread(pronoun, _NAME_IT)
+        raise Unread(pronoun, NAME_IT)
     if not scope.is_literal and not scope.statements and (other := _other_person(found.pronoun, referent, scope)):
-        raise Unread(pronoun, f'it may mean "{other}"; {_NAME_IT}')
+        raise Unread(pronoun, f'it may mean "{other}"; {NAME_IT}')
     if not (scope.is_literal and scope.statements) and (rival := _rival(found, referent, earlier, said, scope)):
-        raise Unread(pronoun, f'it may mean "{rival.text}"; {_NAME_IT}')
+        raise Unread(pronoun, f'it may mean "{rival.text}"; {NAME_IT}')
     return found._replace(terms=referent.terms, joiner=referent.joiner)
 
 
@@ -256,7 +255,7 @@ def _fits(pronoun: str, referent: Subject, said: Words, scope: Scope) -> bool:
     if pronoun in ("they", "their"):
         return referent.is_plural or bool(scope.statements) and scope.is_literal
     if pronoun in pronouns.SEXES and not scope.is_literal:
-        is_someone = opening != "the" or pronouns.is_being(referent.words[-1].key)
+        is_someone = opening != "the" or is_being(referent.words[-1].key)
         if not is_someone or scope.people.get(referent.terms[0], "") not in ("", pronouns.SEXES[pronoun]):
             return False
     is_thing = opening == "the" or has_tag(referent.words, "amount")

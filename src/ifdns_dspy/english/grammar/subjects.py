@@ -12,10 +12,10 @@ from ifdns_dspy.english.dictionary import word_classes
 from ifdns_dspy.english.grammar.boundaries import head_noun
 from ifdns_dspy.english.grammar.coordination import has_tag, split
 from ifdns_dspy.english.grammar.predicates import description, predicate, qualifier
-from ifdns_dspy.english.grammar.pronouns import is_being
-from ifdns_dspy.english.grammar.properties import Frame
+from ifdns_dspy.english.grammar.properties import NAME_IT, Frame
 from ifdns_dspy.english.grammar.tokens import UNMARKED_PLURALS, Unread, Word, Words, camel, keys, word
-from ifdns_dspy.english.lexicon import word_set
+from ifdns_dspy.english.lexicon import THIRD_POSSESSIVES, word_set
+from ifdns_dspy.english.nouns import is_being
 from ifdns_dspy.logic.formula import TRUE, Const, Formula, Term, Var
 from ifdns_dspy.logic.operations import disjoin
 from ifdns_dspy.logic.tokens import LOOKS_LIKE_VARIABLE
@@ -23,7 +23,6 @@ from ifdns_dspy.logic.tokens import LOOKS_LIKE_VARIABLE
 X = Var("x")
 Quantifier = Literal["", "all", "bare", "a", "some", "no", "only", "not all", "you"]
 
-_GENERAL_POSSESSIVES = word_set("their his her its")
 _DETERMINERS: dict[str, Quantifier] = {
     **dict.fromkeys(("all", "every", "each", "any", "all the", "all of the", "each of the"), "all"),
     **{"a": "a", "an": "a", "some": "some", "some of the": "some", "no": "no", "none of the": "no", "only": "only"},
@@ -56,6 +55,8 @@ class Subject(NamedTuple):
 def subject(words: Words, verb: Word, is_literal: bool) -> Subject:
     """`verb` is the word that follows, whose number tells "James is" from "Games are"."""
     first = words[0]
+    if first.key == "please":
+        raise Unread(first, 'say who must do it, as in "Visitors must sign in.", or remove the sentence')
     if first.tag == "pronoun" or keys(words) == ["both"]:
         return _pronoun(words)
     if first.tag == "possessive":
@@ -129,7 +130,7 @@ def _individual(words: Words) -> Const:
         if not (each.tag in ("open", "name") and not follows_plural or is_label or is_link):
             raise Unread(each, 'name one individual plainly, as in "Ann" or "the red bag"')
         if is_definite and each.key in _RELATIVE_MODIFIERS:
-            raise Unread(each, "name the person or thing that is meant")
+            raise Unread(each, NAME_IT)
     if is_definite and not said[-1].is_noun and not said[-1].amount:
         raise Unread(said[-1], _START)
     name = "".join([each.spelt if each.amount else camel(each.key.rstrip(".")) for each in said])
@@ -162,12 +163,12 @@ def general(words: Words, verb: Word, is_literal: bool) -> Subject:
         raise Unread(whole[0], _START)
     opening = words[0].key
     if opening == "whoever" and words[1:]:
-        frame = Frame(X, False, is_literal, _GENERAL_POSSESSIVES)
+        frame = Frame(X, False, is_literal, THIRD_POSSESSIVES)
         return Subject((X,), False, whole, "all", predicate(words[1:], frame), excepted)
     if opening in _INDEFINITES and quantifier in ("bare", "only") or opening == "one" and quantifier == "no":
         if opening == "those" and not words[1:]:
             raise Unread(words[0], _START)
-        frame = Frame(X, opening == "those", is_literal, _GENERAL_POSSESSIVES)
+        frame = Frame(X, opening == "those", is_literal, THIRD_POSSESSIVES)
         restriction = qualifier(words[1:], frame) if words[1:] else TRUE
         quantifier = _INDEFINITES[opening] if quantifier == "bare" else quantifier
         return Subject((X,), frame.is_plural, whole, quantifier, restriction, excepted)
@@ -200,7 +201,7 @@ def _kinds(words: Words, verb: Word, is_literal: bool) -> tuple[str, Formula, bo
     if size and not size.unit and not size.dimension and not is_being(noun[-1].key):
         raise Unread(rest[0], 'say what is counted, as in "over 10 years old" or "with more than 10 members"')
     is_plural = _is_plural(noun, verb)
-    frame = Frame(X, is_plural, is_literal, _GENERAL_POSSESSIVES)
+    frame = Frame(X, is_plural, is_literal, THIRD_POSSESSIVES)
     return joiner, disjoin([description(part, frame) for part in parts]), is_plural
 
 

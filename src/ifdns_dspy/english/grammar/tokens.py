@@ -8,22 +8,35 @@ from dataclasses import dataclass, field, replace
 from ifdns_dspy.english.dictionary import verb_forms, word_classes
 from ifdns_dspy.english.grammar import amounts
 from ifdns_dspy.english.grammar.amounts import Amount
-from ifdns_dspy.english.lexicon import MODALS, PREPOSITIONS, is_plural, normalize, singular, word_set
+from ifdns_dspy.english.lexicon import (
+    ARTICLES,
+    DO,
+    HAVE,
+    MODALS,
+    POSSESSIVES,
+    PREPOSITIONS,
+    PRONOUNS,
+    is_plural,
+    normalize,
+    singular,
+    word_set,
+)
+from ifdns_dspy.english.signs import HEDGES
 
 MOST_WORDS = 120
 
 _CLOSED_CLASSES = {
     "preposition": PREPOSITIONS | word_set("off out up down across along around behind onto upon via beyond among"),
-    "article": word_set("a an the"),
+    "article": ARTICLES,
     "quantifier": word_set("all every each any some no another both several many much few most more less fewer enough"),
-    "possessive": word_set("their his her its your my"),
+    "possessive": POSSESSIVES - {"our", "whose"},
     "be": word_set("is are am was were"),
-    "have": word_set("has have had"),
-    "do": word_set("do does did"),
+    "have": HAVE,
+    "do": DO,
     "modal": MODALS | {"will", "shall"},
     "conjunction": word_set("and or nor but xor ,"),
     "relative": word_set("who that which whose"),
-    "pronoun": word_set("he she it they you i we him them me us"),
+    "pronoun": PRONOUNS | word_set("him them me us"),
     "indefinite": word_set(
         "someone somebody something anyone anybody anything everyone everybody everything nobody nothing none whoever"
         " those"
@@ -45,11 +58,12 @@ _MOSTLY_VERBS = word_set(
     "get pay need take make go give keep hold use work live travel eat see like visit chase want meet wear run win"
     " buy own pass play cost weigh lose drive"
 )
-UNMARKED_PLURALS = word_set("people staff personnel police sheep fish deer cattle aircraft crew")
+UNMARKED_PLURALS = word_set("people staff faculty personnel police sheep fish deer cattle aircraft crew")
 _TOKEN = re.compile(
     r"(?:Mrs?|Ms|Dr|Prof|St)\.(?= )|[ap]\.m\.?|(?:[$£€]|(?<!\w)-)?\d+(?:[.,:/]\d+)*%?(?:-?[^\W_]+)*"
     r"|[^\W_]+(?:-[^\W_]+|'(?!s\b)[^\W_]+)*|'s\b|(?<=s)'|\S"
 )
+_MORNING = re.compile(r"(?<=\d )am\b")
 _NOR_CLAUSE = re.compile(r", nor (do|does|is|are|can|may) (he|she|it|they) ")
 _INCLUSIVE = re.compile(r",? \(?(?:or (?:possibly )?both|but not necessarily both)\)?(?=[,.]|$)")
 _EXCLUSIVE = re.compile(r"\bor\b((?:(?!\bor\b).){1,200}?),? \(?but not both\)?(?=[,.]|$)")
@@ -101,13 +115,23 @@ def tokenize(sentence: str) -> list[Word]:
         text = _EXCLUSIVE.sub(r"xor\1", _INCLUSIVE.sub("", text))
     if " nor " in text:
         text = _NOR_CLAUSE.sub(r" and \2 \1 not ", text)
+    if " am" in text:
+        text = _MORNING.sub("a.m.", text)
     texts = _TOKEN.findall(text.replace("he or she", "they").replace("his or her", "their"))
     if not texts:
         raise Unread(sentence, 'write a sentence, such as "Ann is a member."')
     if len(texts) > MOST_WORDS:
         raise Unread(texts[MOST_WORDS], f"split it into sentences of at most {MOST_WORDS} words")
     words = [_first_word(texts), *map(word, texts[1:])]
+    if not HEDGES.isdisjoint(texts):
+        _check_hedges(words)
     return _join_amounts(words) if any(each.amount for each in words) else words
+
+
+def _check_hedges(words: Words) -> None:
+    for previous, hedge, verb in zip(words, words[1:], words[2:], strict=False):
+        if hedge.key in HEDGES and previous.tag not in ("be", "article") and verb.forms.keys() & {"base", "s"}:
+            raise Unread(hedge, 'leave it out, or say when it holds, as in "Members pay unless they are students."')
 
 
 def keys(words: Words) -> list[str]:

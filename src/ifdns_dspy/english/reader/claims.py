@@ -119,7 +119,9 @@ def _about_member(formula: Formula, supposed: Formula | None, scope: Scope, know
             raise Unread(general.words[0], 'say "every" or "some"')
         return Claim(known.adopt(Exists(X.name, conjoin([*restriction, formula]))))
     if general.quantifier == "all" and not supposed:
-        return Claim(known.adopt(ForAll(X.name, Implies(general.restriction, formula) if restriction else formula)))
+        claim = known.adopt(ForAll(X.name, Implies(general.restriction, formula) if restriction else formula))
+        takes_some_for_granted = restriction and not scope.is_literal
+        return Claim(claim, known.adopt(Exists(X.name, general.restriction)) if takes_some_for_granted else None)
     noun = "".join(each.spelt for each in general.words if each.tag == "open")
     member: dict[Term, Term] = {X: Const(f"any{noun or 'One'}")}
 

@@ -1,11 +1,12 @@
 """Reading one sentence after another, where each may refer back to the one before."""
 
-from ifdns_dspy.english.grammar.pronouns import SEXES, is_being
+from ifdns_dspy.english.grammar.pronouns import SEXES
 from ifdns_dspy.english.grammar.rules import Rule
 from ifdns_dspy.english.grammar.sentences import Reading, read_sentence
 from ifdns_dspy.english.grammar.statements import Scope, Statement, about
 from ifdns_dspy.english.grammar.subjects import X
 from ifdns_dspy.english.grammar.tokens import tokenize
+from ifdns_dspy.english.nouns import is_being
 from ifdns_dspy.english.taught import TaughtWordings
 from ifdns_dspy.logic.formula import Atom, Term
 from ifdns_dspy.logic.operations import conjuncts

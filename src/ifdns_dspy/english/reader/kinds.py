@@ -1,13 +1,14 @@
 """What the rest of a text shows about its kinds: that a suspended member is a member, and the parcel a parcel."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ifdns_dspy.english.grammar.boundaries import head_noun
-from ifdns_dspy.english.grammar.pronouns import is_being
 from ifdns_dspy.english.grammar.rules import Rule
 from ifdns_dspy.english.grammar.subjects import Subject, X
 from ifdns_dspy.english.grammar.tokens import Word, keys
+from ifdns_dspy.english.nouns import is_being, is_person
 from ifdns_dspy.english.reader.exceptions import Line
+from ifdns_dspy.english.signs import GRADES
 from ifdns_dspy.logic.formula import Atom, Formula
 from ifdns_dspy.logic.operations import conjoin, conjuncts, disjoin, map_atoms, subformulas
 
@@ -70,12 +71,17 @@ def add_implied_kinds(lines: list[Line], known: set[str]) -> None:
         if each.subject.quantifier
         for word in each.subject.words
     }
+    conditions = known | predicates_in(each for line in lines for rule in line.rules for each in rule.conditions)
     # "The lion is a toy" says what it really is.
     seen = {each.subject.terms for line in lines for each in line.statements if keys(each.predicate[:2]) in _IS_A}
     for line in lines:
         if line.problem or len(line.rules) != 1 or line.rules[0].conditions or not line.statements:
             continue
         fact, subject = line.rules[0], line.statements[0].subject
+        if wider := [
+            each for each in _wider_kinds(line) if each.name in conditions and each not in conjuncts(fact.conclusion)
+        ]:
+            fact = line.rules[0] = fact._replace(conclusion=conjoin([*conjuncts(fact.conclusion), *wider]))
         if (kind := own_kind(subject)) in kinds and subject.terms not in seen and not fact.is_general:
             seen.add(subject.terms)
             implied = Atom(kind, subject.terms)
@@ -83,11 +89,23 @@ def add_implied_kinds(lines: list[Line], known: set[str]) -> None:
                 line.rules[0] = fact._replace(conclusion=conjoin([implied, *conjuncts(fact.conclusion)]))
 
 
+def _wider_kinds(line: Line) -> Iterator[Atom]:
+    """That someone who is said to be a part-time porter is a porter."""
+    for each in line.statements:
+        match each.predicate:
+            case [_, _, grade, noun] if (
+                keys(each.predicate[:2]) in _IS_A and grade.key in GRADES and is_person(noun.key)
+            ):
+                if isinstance(each.formula, Atom) and each.formula in conjuncts(line.rules[0].conclusion):
+                    yield Atom(noun.spelt, each.formula.args)
+
+
 def own_kind(subject: Subject) -> str:
-    """`Parcel`, for "the parcel" and "Parcel 4"."""
-    if len(subject.words) != 2 or subject.quantifier or subject.owned:
+    """`Parcel`, for "the parcel", "the red parcel" and "Parcel 4"."""
+    words = [each for each in subject.words if each.key not in GRADES]
+    if len(words) != 2 or subject.quantifier or subject.owned:
         return ""
-    first, second = subject.words
+    first, second = words
     if first.key == "the":
         return second.spelt if second.tag == "open" and not second.is_plural else ""
     return first.spelt if second.amount else ""

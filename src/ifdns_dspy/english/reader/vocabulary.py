@@ -8,14 +8,15 @@ from functools import cached_property
 from ifdns_dspy.english.grammar.sentences import read_sentence
 from ifdns_dspy.english.grammar.statements import Scope
 from ifdns_dspy.english.grammar.tokens import Unread, tokenize
-from ifdns_dspy.english.lexicon import lemma, singular, split_words, word_set
+from ifdns_dspy.english.lexicon import lemma, singular, split_words
 from ifdns_dspy.english.names import name_key, near_names
+from ifdns_dspy.english.signs import PAST_MARKS
 from ifdns_dspy.logic.formula import TRUE, Atom, Compare, Const, Formula, Func, Term
 from ifdns_dspy.logic.items import Entry, Item, Word
 from ifdns_dspy.logic.names import Name, names_in
 from ifdns_dspy.logic.operations import conjoin, is_literal, map_atoms
 
-_TENSE_WORDS = word_set("has had did was been own")
+_TENSE_WORDS = PAST_MARKS | {"has", "own"}
 
 
 class Vocabulary:
