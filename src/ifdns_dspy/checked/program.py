@@ -43,6 +43,9 @@ class CheckedIFDNS(Pipeline):
         self.reorder = Reorder()
         self.guess = guess
 
+    def announce(self, stage: str) -> None:
+        """Only a call to a model takes time here, and the translator tells of those."""
+
     def conclude(self, problem: Problem, staged: dict[str, dspy.Prediction], answerer: dspy.Module) -> Result:
         result = self.without_guessing(staged)
         if result.answer is not None:

@@ -1,5 +1,7 @@
 """The `ifdns` command. Each sub-command is the `command` of the module with its name."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,7 +13,8 @@ import click
 from ifdns_dspy.errors import InputError, ModelError
 from ifdns_dspy.views.terminal import plain
 
-COMMANDS = ["ask", "formalize", "prove", "check", "eval", "report", "compile", "reproduce"]
+COMMANDS = ["ask", "formalize", "prove", "verify", "check", "eval", "report", "compile", "reproduce"]
+YOUNG_OBJECTS = 100_000
 
 
 class _Commands(click.Group):
@@ -20,6 +23,9 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # Most objects here come from imports and live to the end, so collecting them often is a tenth of a short run.
+        gc.set_threshold(YOUNG_OBJECTS)
+        atexit.register(gc.freeze)
         return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

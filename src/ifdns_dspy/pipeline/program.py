@@ -133,7 +133,7 @@ class Pipeline(Program):
         staged: dict[str, dspy.Prediction] = {}
         previous: tuple[dspy.Prediction, ...] = ()
         for number, name in enumerate(STAGES, 1):
-            progress.info("stage %d/%d: %s", number, len(STAGES), name)
+            self.announce(f"stage {number}/{len(STAGES)}: {name}")
             staged[name] = getattr(self, name)(problem, *previous)
             if not isinstance(staged[name], dspy.Prediction):
                 raise BrokenProgramError(
@@ -141,6 +141,9 @@ class Pipeline(Program):
                 )
             previous = (staged[name],)
         return staged
+
+    def announce(self, stage: str) -> None:
+        progress.info(stage)
 
     def conclude(self, problem: Problem, staged: dict[str, dspy.Prediction], answerer: dspy.Module) -> Result:
         """Let `answerer` read the augmented context."""
