@@ -17,6 +17,7 @@ from ifdns_dspy.checked.vetoes import solver_faults
 from ifdns_dspy.checked.wordings import Wordings
 from ifdns_dspy.documents.clauses import Clause
 from ifdns_dspy.english.reader import read_clauses, read_question
+from ifdns_dspy.english.taught import TaughtWordings
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic.items import Entry, Item, Unreviewed
 from ifdns_dspy.logic.names import names_in
@@ -65,7 +66,14 @@ class Symbolize(dspy.Module):
         entries = read_clauses(clauses, literal=literal, taught=self._taught(), known=known)
         return labelled(entries, clauses)
 
-    def _taught(self) -> Any:
+    def try_reader(
+        self, problem: Problem, clauses: Sequence[Clause], rulebook: Translation
+    ) -> tuple[dspy.Prediction, bool]:
+        """What the reader makes of a question to a rulebook, and whether a model could add nothing to that."""
+        read = self._by_reader(problem, clauses, rulebook)
+        return read, _is_safe(problem, read)
+
+    def _taught(self) -> TaughtWordings | None:
         return self.wordings.taught(self.translator.translate.compiled_demos())
 
     def _by_reader(self, problem: Problem, clauses: Sequence[Clause], rulebook: Translation | None) -> dspy.Prediction:
@@ -118,13 +126,10 @@ def _is_safe(problem: Problem, read: dspy.Prediction) -> bool:
     decision = decide(read.translation, read.query, answers(problem))
     if decision.basis != "proof":
         return False
-    if read.translation.semantics != "classical" or all(ruling.verdict != "unknown" for ruling in decision.rulings):
-        return True
-    # An "unknown" is only as good as the links between words that the reader cannot see, in a literal text too.
-    as_prose = read.translation.with_items([Unreviewed(), *read.translation.items]) if problem.literal else None
-    if as_prose and decide(as_prose, read.query, answers(problem)).basis != "proof":
-        return False
-    return _uses_one_vocabulary(read.translation, read.query)
+    is_open = any(ruling.verdict == "unknown" for ruling in decision.rulings)
+    if is_open and read.translation.semantics == "classical":
+        return _uses_one_vocabulary(read.translation, read.query)
+    return True
 
 
 def _uses_one_vocabulary(translation: Translation, query: Query) -> bool:
