@@ -3,10 +3,14 @@
 pip install atheris
 python evals/fuzz_readers.py formula -max_total_time=60
 python evals/fuzz_readers.py rulebook -max_total_time=60
+python evals/fuzz_readers.py typed -max_total_time=60
 python evals/fuzz_readers.py english -max_total_time=60
 """
 
+import re
 import sys
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,8 +18,10 @@ import atheris
 
 with atheris.instrument_imports(include=["ifdns_dspy"]):
     from ifdns_dspy.errors import InputError
-    from ifdns_dspy.logic import SEMANTICS, parse, prove
+    from ifdns_dspy.evidence.proofs import cite
+    from ifdns_dspy.logic import SEMANTICS, Theory, parse, parse_question, prove
     from ifdns_dspy.logic.operations import depth
+    from ifdns_dspy.logic.typed import engine, smt  # noqa: F401 - or they would be loaded later, with no coverage
     from ifdns_dspy.rulebook import Rulebook
 
 PRINTABLE_DEPTH = 40  # printing adds brackets, which count towards the limit on nesting
@@ -27,7 +33,69 @@ PIECES = [
     *("A", "B", "a", "x", "0", "2.5", "(", ")", "(", ")", " → ", " ∧ ", " not ", "true", '"', "2020-11-15", "\n", "\n"),
     *("\n? ", " # ", "\n@format 1", "\n@semantics open-world", "\n@word ", ": ", "\n@expect true: ", " given ", ";"),
     *("\n@none", "\n@also # ", "\n@problem "),
+    *(
+        "\n@type T",
+        "\n@type N = 1..3",
+        " = a, b",
+        "\n@input ",
+        " -> ",
+        "date",
+        "whole",
+        "T",
+        "N",
+        "\n@only ",
+        "\n@assume ",
+    ),
+    *(
+        "\n@clause 1",
+        "\n@clause 2",
+        "\n@overrides 1",
+        " in ",
+        "{",
+        "}",
+        "..",
+        " for x in T",
+        " for y in N",
+        " if ",
+        " then ",
+    ),
+    *(" else ", "sum(", "count(", "max(", "round(", "distinct(", "position(", "years(", " + 1 months", " days", ", "),
 ]
+DECLARATIONS = """
+@type T = a, b
+@type N = 1..3
+@type L
+@input f(x: T) -> N: f of x
+@input w(x: L) -> number: w of x
+@input n -> whole: n
+@input d -> date: d
+@input t -> T: t
+@input P(x): x is P
+"""
+FACTS = [
+    "L = k, m",
+    "f(a) = 2",
+    "w(k) = 0",
+    "n = 3",
+    "d = 2024-01-31",
+    "t = b",
+    "P(a)",
+    "¬P(b)",
+    "w(m) = 1.5",
+    "f(b) = 1",
+]
+# Each $ is filled in turn with a Formula, a Number, a Date or an Individual, and each first choice ends the filling.
+SHAPES = {
+    "F": "P($I); A; B; ⊤; ¬($F); ($F ∧ $F); ($F ∨ $F); ($F → $F); ($F ↔ $F); $N = $N; $N < $N; $D ≤ $D; $I = $I; "
+    "fee = $N; due = $D; $I in {a, k}; $N in N; $I < $I; ∀x in T (P(x) → $F); ∃x in L (w(x) > $N); distinct($N, $N); "
+    "distinct(f(x) for x in T if $F); ∀x (P(x) → g(x) = $N)",
+    "N": "n; 0; 2.5; fee; f($I); w($I); g($I); ($N + $N); ($N - $N); ($N * $N); ($N / $N); min($N, $N); round($N, 1); "
+    "ceil($N); abs($N); (0 + if $F then $N else $N); sum($N * w(x) for x in L); max(f(x) for x in T if $F); "
+    "count($F for x in N); months($D, $D); days($D, $D); position($I)",
+    "D": "d; due; 2024-02-29; 9999-12-31; ($D + $N days); ($D - 1 months); ($D + $N years); max($D, $D)",
+    "I": "a; b; t; k; m; ann; (if $F then a else t)",
+}
+LINES = "$F; $F → $F; $F → fee = $N\n@clause 1; $F → $F\n@clause 2\n@overrides 1; @assume $F; $F → A\n@only A"
 WORDS = """
 Ann Bob the a parcel member members anyone someone no not only all some is are was has have does can must may who whose
 and or but nor either neither both if then unless except with without to of over at least 18 $5 years old pays pay paid
@@ -65,6 +133,32 @@ def rulebook(data: bytes) -> None:
         book.prove("Q(a)").as_json()
 
 
+def filled(choices: str, data: Iterator[int], levels: int = 4) -> str:
+    options = choices.split("; ")
+    shape = options[next(data, 0) % len(options) if levels else 0]
+    return re.sub(r"\$(.)", lambda hole: filled(SHAPES[hole[1]], data, max(levels - 1, 0)), shape)
+
+
+def typed(data: bytes) -> None:
+    """Well-formed typed theories, which raw text seldom is. A further input must not reverse what was proved."""
+    rest = iter(data)
+    semantics = SEMANTICS[next(rest, 0) % 3]
+    given = [fact for fact in FACTS if next(rest, 0) % 2]
+    question = filled("$F; $N; $D", rest)
+    lines = [filled(LINES, rest) for _ in range(next(rest, 0) % 5)]
+    answers = []
+    with suppress(InputError):
+        theory = Theory("\n".join([DECLARATIONS, *lines]), semantics, budget=100_000, seconds=1)
+        asked = parse_question(question)
+        for facts in (given, FACTS):
+            value, outcome = theory.value(asked, facts) if theory.is_term(asked) else (None, theory.prove(asked, facts))
+            cite(outcome, defaultdict(list))
+            if outcome.proof and not outcome.by_failure and not outcome.assumptions:
+                answers.append((value, outcome.verdict))
+    if len(set(answers)) > 1:
+        raise AssertionError(f"{question} is {answers} under {semantics} semantics, from {lines} and {given}")
+
+
 def english(data: bytes) -> None:
     words = WORDS.split()
     text = " ".join(words[byte % len(words)] for byte in data).replace("\\n", "\n").replace(" .", ".")
@@ -79,6 +173,6 @@ def english(data: bytes) -> None:
 
 
 if __name__ == "__main__":
-    targets = {"formula": formula, "rulebook": rulebook, "english": english}
+    targets = {"formula": formula, "rulebook": rulebook, "typed": typed, "english": english}
     atheris.Setup([sys.argv[0], *sys.argv[2:]], targets[sys.argv[1]])
     atheris.Fuzz()

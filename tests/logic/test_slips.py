@@ -21,6 +21,8 @@ every_semantics = pytest.mark.parametrize("semantics", SEMANTICS)
         ("paid(ann) ≤ 02/2026", "2026-02-01"),
         ('paid(ann) ≤ "2026-02-28"', "unquoted"),
         ("paid(ann) ≤ 2026-02-30", "a date that exists"),
+        ("paid(ann) ≤ 2026-02", "a month or a span of years"),
+        ("season(ann) = 2025-26", "a month or a span of years"),
         ("Wet(lawn) <- Rains", "points backwards"),
         ("Wet(lawn) :- Rains", "points backwards"),
         ("Owes(ann, 12,500)", "write 12500"),

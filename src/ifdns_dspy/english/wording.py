@@ -35,6 +35,7 @@ from ifdns_dspy.logic.facts import NEGATED, Witness
 from ifdns_dspy.logic.formula import POWER, TRUE, Domain, ranged
 from ifdns_dspy.logic.names import is_built_in
 from ifdns_dspy.logic.operations import strip_universals
+from ifdns_dspy.logic.tokens import UNITS
 
 Glosses = Mapping[tuple[str, int], tuple[Sequence[str], str]]  # by name and arity: the parameters and the meaning
 
@@ -56,7 +57,7 @@ _CALLS = {  # by name and number of arguments
     ("round", 2): "{} rounded to {} decimal places",
     ("min", 2): "the lesser of {} and {}",
     ("max", 2): "the greater of {} and {}",
-    **{(unit, 2): f"the number of whole {unit} from {{}} to {{}}" for unit in ("days", "weeks", "months", "years")},
+    **{(unit, 2): f"the number of whole {unit} from {{}} to {{}}" for unit in UNITS.values()},
 }
 _MONTHS = ("January", "February", "March", "April", "May", "June", "July")
 _MONTHS += ("August", "September", "October", "November", "December")
@@ -106,6 +107,8 @@ class English:
                 return f"{self.term(left)} {relations[op]} {self.term(right)}"
             case Member(term, domain) | Not(Member(term, domain)):
                 return f"{self.term(term)} {'is not' if isinstance(formula, Not) else 'is'} {self.one_of(domain)}"
+            case Listing(name, (member,)):
+                return f"the only {_noun(name)} is {self.term(Const(member))}"
             case Listing(name, members):
                 listed = _joined([self.term(Const(member)) for member in members], "and")
                 return f"each {_noun(name)} is listed: {listed}" if members else f"there is no {_noun(name)}"
@@ -233,12 +236,13 @@ class English:
     def operand(self, term: Term, power: int) -> str:
         """A term inside a sum, in brackets if its extent would be unclear."""
         is_loose = POWER[term.op] < power if isinstance(term, Arith) else isinstance(term, Func) and self.call(term)
-        return f"({self.term(term)})" if is_loose else self.term(term)
+        return f"({self.term(term).removesuffix(',')})" if is_loose else self.term(term)
 
     def call(self, term: Func) -> str:
         """The words for a built-in function, or none for another."""
         name, args = term.name.lower(), term.args
-        if not is_built_in(term) and not (name in ("min", "max") and all(isinstance(arg, Func) for arg in args)):
+        takes_several = name in ("min", "max") or (name in UNITS.values() and len(args) == 2)
+        if not is_built_in(term) and not (takes_several and all(map(self.has_value, args))):
             return ""
         if (name, len(args)) in _CALLS and not isinstance(args[0], Each):
             return _CALLS[name, len(args)].format(*(self.operand(arg, POWER["*"] + 1) for arg in args))
@@ -248,6 +252,10 @@ class English:
                 tests = [self.part(part) for part in (condition, body) if part != TRUE]
                 return f"the count of each {kinds}" + (f" for which {' and '.join(tests)}" if tests else "")
         return f"{_TOTALS[name]} {self.listed(args)}" if name in _TOTALS else ""
+
+    def has_value(self, term: Term) -> bool:
+        """Whether a term is a quantity, as far as that shows without its sort."""
+        return isinstance(term, Func) or (isinstance(term, Const) and (term.name, 0) in self.glosses)
 
     def listed(self, args: tuple[Term, ...]) -> str:
         match args[0]:

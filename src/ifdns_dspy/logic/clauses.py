@@ -68,15 +68,15 @@ class NormalForm:
         match formula:
             case Atom():
                 pass
-            case Not(body):
-                return self._convert(body, not positive, condition, scope)
-            case And(parts) | Or(parts):
-                converted = [self._convert(part, positive, condition, scope) for part in parts]
+            case Not():
+                return self._convert(formula.body, not positive, condition, scope)
+            case And() | Or():
+                converted = [self._convert(part, positive, condition, scope) for part in formula.parts]
                 return _all(converted) if isinstance(formula, And) == positive else _any(converted)
-            case Implies(left, right):
+            case Implies():
                 sides = [
-                    self._convert(left, not positive, condition or positive, scope),
-                    self._convert(right, positive, condition, scope),
+                    self._convert(formula.left, not positive, condition or positive, scope),
+                    self._convert(formula.right, positive, condition, scope),
                 ]
                 return _any(sides) if positive else _all(sides)
             case Iff(left, right) | Xor(left, right):
@@ -120,6 +120,9 @@ def _all(parts: list[list[Clause]]) -> list[Clause]:
 
 
 def _any(parts: list[list[Clause]]) -> list[Clause]:
-    if prod(map(len, parts)) > MAX_CLAUSES:
+    count = prod(map(len, parts))
+    if count == 1:
+        return [tuple([literal for (clause,) in parts for literal in clause])]
+    if count > MAX_CLAUSES:
         raise Unsupported(f"more than {MAX_CLAUSES:,} combinations of alternatives")
     return [tuple(chain.from_iterable(choice)) for choice in product(*parts)]

@@ -29,15 +29,14 @@ class Unsupported(Exception):
 
 def argument(term: Term, numeric: Collection[str]) -> Value | tuple[str]:
     """`term` as an argument of a pattern."""
-    match term:
-        case Var(name):
-            return (name,)
-        case Witness():
-            return term
-        case Const(name) if f"{name}/0" not in numeric:
-            return name
-        case Num(value):
-            return plain_number(value)
+    if type(term) is Var:  # not `match`, which is several times slower, and this runs for every argument
+        return (term.name,)
+    if type(term) is Const and not (numeric and f"{term.name}/0" in numeric):
+        return term.name
+    if isinstance(term, Witness):
+        return term
+    if isinstance(term, Num):
+        return plain_number(term.value)
     raise Unsupported(f"the computed argument {term}")
 
 

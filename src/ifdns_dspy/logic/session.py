@@ -22,7 +22,7 @@ class Session:
         self.sorts = {"U": z3.DeclareSort("U", self.context)}
         self.declarations = ""
         self.switches: dict[str, Any] = {}
-        self.names: dict[int, str] = {}
+        self.names: dict[int, str] = {}  # by the address of each switch
         self.limits = (0, 0)
 
     def open(self, declarations: str) -> None:
@@ -42,12 +42,14 @@ class Session:
         for name in names:
             if name not in self.switches:
                 self.switches[name] = z3.Bool(name, self.context)
-                self.names[self.switches[name].get_id()] = name
+                self.names[self.switches[name].ast.value] = name
         context, solver = self.context.ref(), self.solver.solver
         switches = (z3.Ast * len(names))(*[self.switches[name].ast for name in names])
         answer = z3.Z3_solver_check_assumptions(context, solver, len(names), switches)  # type: ignore[attr-defined]
         if answer == z3.Z3_L_FALSE:
-            return "unsat", [self.names[switch.get_id()] for switch in self.solver.unsat_core()]
+            core = self.solver.unsat_core()
+            found = (z3.Z3_ast_vector_get(context, core.vector, place) for place in range(len(core)))
+            return "unsat", [self.names[switch.value] for switch in found]
         return ("sat", None) if answer == z3.Z3_L_TRUE else ("unknown", self.solver.reason_unknown())
 
     def universe(self) -> list[str]:

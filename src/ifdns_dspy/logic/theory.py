@@ -25,11 +25,11 @@ from ifdns_dspy.logic.statements import CLAIM, Statement
 from ifdns_dspy.logic.tokens import BUILT_IN
 
 if TYPE_CHECKING:
-    from ifdns_dspy.logic.typed.lowering import Lowered
+    from ifdns_dspy.logic.typed.lowering import Case, Lowered
 
 BUDGET = 5_000_000
 SECONDS = 30.0
-_MOST_KEPT = 8  # theories without some of the assumptions
+_MOST_KEPT = 32  # theories without some of the assumptions
 
 Lines = Iterable[Line] | str
 
@@ -113,11 +113,24 @@ class Theory:
         compared = (side for each in statements for compare in each.comparisons for side in children(compare))
         if signature.inputs and any(isinstance(side, Const) and side.name in signature.inputs for side in compared):
             return False
-        return not (self._has_calls and self._calls_built_in())
+        return not (self._has_calls and self._plain_sorts.built_in)
 
-    def _calls_built_in(self, more: Sequence[Statement] = ()) -> bool:
-        formulas = [statement.formula for statement in [*self._statements, *more]]
-        return bool(Sorts(formulas, own=self.signature.names).built_in)
+    @cached_property
+    def _plain_sorts(self) -> Sorts:
+        """The sorts of a theory that may never need lowering."""
+        if self._like:
+            return self._like._plain_sorts
+        return Sorts([each.formula for each in self._statements], self.signature.sorts, self.signature.names)
+
+    def _calls_built_in(self, case: Sequence[Statement]) -> bool:
+        """Whether a case uses a built-in function, or shows that the theory does."""
+        if not self._has_calls and not any(statement.calls for statement in case):
+            return False
+        formulas = [statement.formula for statement in case]
+        sorts, news = self._plain_sorts.extended(formulas)
+        if news and self._has_calls:
+            sorts = Sorts([*(each.formula for each in self._statements), *formulas], own=self.signature.names)
+        return bool(sorts.built_in)
 
     def _is_known(self, name: str, statement: Statement) -> bool:
         """Whether a name that looks like a variable is a member of a type, or a number as in `max(x, y)`."""
@@ -172,16 +185,25 @@ class Theory:
 
     def needs(self, question: str | Formula | Term, given: Lines = ()) -> tuple[Formula | Term, ...]:
         """The inputs without a value that a claim or a term turns on, as atoms and terms."""
-        from ifdns_dspy.logic.typed.engine import needs
+        return self.glance(question, given)[1].needs
+
+    def glance(self, question: str | Formula | Term, given: Lines = ()) -> Answer:
+        """What applying the rules makes of a question, with no proof and no reasoning by cases, and so quickly."""
+        from ifdns_dspy.logic.typed.engine import glance
 
         question = parse_question(question) if isinstance(question, str) else question
         question = self.as_term(question) if self.is_term(question) else question
         facts, sources = read_given(given)
         try:
             with self._lock:
-                return needs(self._lowered.case(facts, question), Meter(self.budget, self.seconds))
+                return glance(self._lowered.case(facts, question), Meter(self.budget, self.seconds))
         except FragmentError as error:
             raise locate(error, [*self.lines, *sources], question) from None
+
+    def case(self, question: Formula | Term, facts: Sequence[Formula], left_out: Collection[int] = ()) -> "Case":
+        """The checked rules, less the assumptions that are `left_out`, with the facts and the question of one case."""
+        with self._lock:
+            return self._without_assumptions(left_out)._lowered.case(facts, question)
 
     def _ask(self, solve: Callable[..., Answer], question: Formula | Term, given: Lines, assume: bool) -> Answer:
         facts, sources = read_given(given)
@@ -207,7 +229,7 @@ class Theory:
             return self
         if frozenset(indexes) not in self._less:
             if len(self._less) >= _MOST_KEPT:
-                self._less.clear()
+                del self._less[next(iter(self._less))]
             self._less[frozenset(indexes)] = self.without(indexes)
         return self._less[frozenset(indexes)]
 
@@ -225,10 +247,8 @@ class Theory:
 
     def _prove(self, claim: Formula, facts: list[Formula], meter: Meter) -> Answer:
         case = self._statements_of(claim, facts)
-        if self._plain and all(statement.is_plain for statement in case):
-            has_calls = self._has_calls or any(statement.calls for statement in case)
-            if not has_calls or not self._calls_built_in(case):
-                return None, self._plain.prove(case[-1], case[:-1], meter)
+        if self._plain and all(statement.is_plain for statement in case) and not self._calls_built_in(case):
+            return None, self._plain.prove(case[-1], case[:-1], meter)
         from ifdns_dspy.logic.typed.engine import answer
 
         return None, answer(self._lowered.case(facts, claim), claim, meter)[1]
@@ -259,7 +279,7 @@ class Theory:
             return True
         if self._plain and not self._plain.may_have_value(question.name):
             return False
-        sorts = self._lowered.sorts
+        sorts = self._plain_sorts if self._plain else self._lowered.sorts
         if symbol(question) in sorts.predicates:
             return False
         if symbol(question) in sorts.parents and (question.args or sorts.has_value(question.name)):

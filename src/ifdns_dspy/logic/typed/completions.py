@@ -24,23 +24,27 @@ def can_be_completed(clerk: Clerk) -> bool:
     """Whether guesses for all that is unknown satisfy every rule, which shows that the rules are consistent."""
     if not _has_few_instances(clerk):
         return False
-    return (not clerk.pending and not clerk.bounds) or _completed(clerk, list) is not None
+    return (not clerk.pending and not clerk.bounds) or completed(clerk, list) is not None
 
 
 def two_answers(clerk: Clerk) -> dict[Any, Situation]:
     """Two answers that the rules allow to the case's question, each with a situation; or none, if none are found."""
-    random = Random(0)  # noqa: S311 - the same guesses every time
+    return {answer: _situation(trial) for answer, trial in two_completions(clerk).items()}
+
+
+def two_completions(clerk: Clerk) -> dict[Any, Clerk]:
+    random = Random(0)  # the same guesses every time
 
     def shuffled(guesses: list[Any]) -> list[Any]:
         return random.sample(guesses, len(guesses))
 
     trials: dict[Any, Clerk] = {}
     for _ in range(_TRIES if _has_few_instances(clerk) else 0):
-        trial = _completed(clerk, shuffled)
+        trial = completed(clerk, shuffled)
         if trial and (answer := _answer(trial, shuffled)) is not None:
             trials[answer] = trial
         if len(trials) > 1:
-            return {answer: _situation(trial) for answer, trial in trials.items()}
+            return trials
     return {}
 
 
@@ -49,7 +53,7 @@ def _has_few_instances(clerk: Clerk) -> bool:
     return not any(type in UNBOUNDED and type != ANYTHING for rule in clerk.case.rules for _, type in rule.variables)
 
 
-def _completed(clerk: Clerk, order: Order) -> Clerk | None:
+def completed(clerk: Clerk, order: Order) -> Clerk | None:
     trial = copy(clerk)
     trial.known, trial.bounds, trial.reasons = dict(clerk.known), dict(clerk.bounds), dict(clerk.reasons)
     trial.pending, trial.queue = dict(clerk.pending), deque(clerk.pending)
@@ -97,6 +101,7 @@ def _guess(trial: Clerk, cell: Cell, order: Order) -> bool:
         value = next((value for value in order([*_guesses(trial, cell)]) if trial.is_possible(cell, value)), None)
         if value is None:
             return False
+        trial.used = []  # a guess rests on nothing
         trial.record(cell, value)
         trial.propagate()
     return True

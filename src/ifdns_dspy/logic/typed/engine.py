@@ -1,6 +1,5 @@
 """Verdicts and values for a case. The clerk goes first; under classical semantics, z3 decides what that leaves."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -168,9 +167,15 @@ def could(case: Case, claim: Formula, meter: Meter) -> Outcome:
         return Outcome.proved("false", entailment(signed(claim, False), smt.with_what_they_use(needed), case.premise))
 
 
-def needs(case: Case, meter: Meter) -> tuple[Formula | Term, ...]:
+def glance(case: Case, meter: Meter) -> Answer:
     clerk = Clerk(case, meter)
-    with suppress(Conflict, OutOfBudget):
+    try:
         clerk.run()
-        return tuple(map(cell_formula, lacking(clerk, case.question)[0]))
-    return ()
+        value = clerk.value(case.question, {})  # type: ignore[arg-type]
+        if value is None or isinstance(value, Witness):
+            return None, Outcome("unknown", [], needs=tuple(map(cell_formula, lacking(clerk, case.question)[0])))
+    except Conflict:
+        return None, Outcome("contradictory", [])
+    except OutOfBudget as limit:
+        return None, Outcome("timeout", [], limit=str(limit))
+    return value, Outcome("false" if value is False else "true", [])

@@ -103,7 +103,8 @@ class Evaluator:
         signature, symbol = self.case.signature, cell[0][1:]
         name = symbol.rpartition("/")[0]
         is_open = name in signature.inputs or name in signature.types or signature.result(symbol)
-        return not is_open and cell[0] not in self.case.theory.flags
+        is_maths = cell[0][0] == "#" and cell[1:] and str not in map(type, cell[1:])  # such as sqrt(4)
+        return not is_open and not is_maths and cell[0] not in self.case.theory.flags
 
     def _look_up(self, node: Atom | Func, env: Env) -> Any:
         cell = self.cell(node, env)
@@ -186,13 +187,19 @@ class Evaluator:
     def _member(self, formula: Member, env: Env) -> bool | None:
         term, domain = formula.term, formula.domain
         if not isinstance(domain, str):
-            return self._some_is(True, [(Compare("=", term, other), env) for other in domain])
+            return self._is_listed(term, domain, env)
         value = self.value(term, env)
         if value is None:
             return None
         if domain in UNBOUNDED:
             return domain != WHOLE or (isinstance(value, int) and value >= 0)
         return is_among(value, self.case.members(domain)) or (False if self._is_complete(domain) else None)
+
+    def _is_listed(self, term: Term, others: tuple[Term, ...], env: Env) -> bool | None:
+        names = [other.name for other in others if type(other) is Const]
+        if names and len(names) == len(others) and (value := self.value(term, env)) is not None:
+            return value in names
+        return self._some_is(True, [(Compare("=", term, other), env) for other in others])
 
     def _distinct(self, formula: Distinct, env: Env) -> bool | None:
         values, are_all = self._values(formula.args, env)

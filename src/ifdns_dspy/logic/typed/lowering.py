@@ -200,6 +200,9 @@ class Case:
         return found
 
     def premise(self, index: int) -> Formula:
+        for place, listing in self.listings.values():
+            if place == index:
+                return listing
         if index >= len(self.theory.lines):
             return self.given[index - len(self.theory.lines)]
         line = self.theory.lines[index]

@@ -103,7 +103,7 @@ class Symbols:
         """Assert a fact about the calendar, for all the variables in scope."""
         self.has_calendar = True
         bound = " ".join(f"({var} {sort})" for var, sort in self.bound.items())
-        self._definitions[f"(forall ({bound}) {fact})" if "?" in fact else fact] = None
+        self._definitions[f"(forall ({bound}) {fact})" if bound and "?" in fact else fact] = None
 
     def split(self, day: Any) -> str:
         """The code of a date whose month and day are needed."""
