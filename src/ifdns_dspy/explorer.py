@@ -11,11 +11,13 @@ import ipywidgets as widgets
 from ifdns_dspy.checked.decision import decide
 from ifdns_dspy.checked.program import CheckedIFDNS
 from ifdns_dspy.checked.question import answers
+from ifdns_dspy.checked.readings import asked, reading_of
 from ifdns_dspy.checked.translation import Translation
 from ifdns_dspy.checked.verbalize import worded
 from ifdns_dspy.errors import InputError, ModelError
 from ifdns_dspy.logic import Formula, ParseError, Term, parse
-from ifdns_dspy.logic.items import Entry, Item
+from ifdns_dspy.logic.format import spell
+from ifdns_dspy.logic.items import Entry, Item, Unreviewed
 from ifdns_dspy.logic.parser import parse_question
 from ifdns_dspy.logic.query import Query
 from ifdns_dspy.pipeline.problem import Problem
@@ -81,6 +83,7 @@ class Explorer(widgets.VBox):
     def _prove(self) -> None:
         try:
             items = [self._edited(place, item) for place, item in enumerate(self._translation.items)]
+            items = [item for item in items if not isinstance(item, Unreviewed)]  # The formulas are now the user's.
             if not self.formulas["Q"].value.strip():
                 raise InputError("the question needs a formula")
             query = Query(self._read("Q", parse_question), supposed=self._query.supposed)
@@ -88,7 +91,14 @@ class Explorer(widgets.VBox):
         except InputError as error:
             self._say(str(error))
             return
-        self.view.value = html_fragment(worded(decision), f"By the formulas as edited: {query.claim}")
+        readings = [
+            reading_of(item, "premise")
+            for item in items
+            if isinstance(item, Entry) and item.formula and not item.assumed
+        ]
+        readings.append(asked("Q", "claim", str(query.claim), str(query.claim)))
+        answer = replace(worded(decision), readings=readings, declarations=list(map(spell, self._translation.words)))
+        self.view.value = html_fragment(answer, "By the formulas as edited")
 
     def _edited(self, place: int, item: Item) -> Item:
         if not isinstance(item, Entry):

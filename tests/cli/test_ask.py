@@ -26,7 +26,7 @@ def ask(server, *flags, file="rules.txt", method="ifdns", stdin=None):
 def test_the_answer_goes_to_stdout_and_progress_to_stderr(server):
     run = ask(server)
     assert run.exit_code == 0
-    assert run.stdout.startswith("Answer: true\nThe model's own answer, not proved.\n")
+    assert run.stdout.startswith("A guess, not proved: yes.\nAnswer: true\nThe model's own answer, not proved.\n")
     assert "Derived rule 1 holds." in run.stdout
     assert run.stderr.splitlines()[:5] == [f"stage {number}/5: {name}" for number, name in enumerate(STAGES, 1)]
 
@@ -64,13 +64,13 @@ def test_stdin_as_windows_saves_it_with_given_facts_and_options(server):
     flags = ["--given", "It is May.", "-o", "Yes", "-o", "Peut-être"]
     run = ask(server, *flags, file="-", method="direct", stdin="\ufeffIl gèle.\r\n下雨。\r\n".encode())
     assert server.script.calls[0].inputs["context"] == "Il gèle.\n下雨。\n\nIt is May."
-    assert run.stdout.startswith("Answer: B) Peut-être\n")
+    assert run.stdout.splitlines()[1] == "Answer: B) Peut-être"
 
 
 def test_no_answer_exits_with_3_and_says_what_to_do(server):
     server.script.default = always("perhaps")
     run = ask(server, method="cot")
-    assert (run.exit_code, run.stdout.splitlines()[0]) == (3, "No answer")
+    assert (run.exit_code, run.stdout.splitlines()[1]) == (3, "No answer")
     assert "--model" in run.stderr
 
 
@@ -96,16 +96,17 @@ def test_bad_input_is_one_line_before_any_model_call(server, flags, settings, wo
     assert words in run.stderr
 
 
-def ask_the_reader(question):
-    arguments = ["ask", "-", "-q", question, "--given", "Tom is a cat."]
+def ask_the_reader(question, *flags):
+    arguments = ["ask", "-", "-q", question, "--given", "Tom is a cat.", *flags]
     return CliRunner().invoke(main, arguments, "All cats purr.", catch_exceptions=False, env={"IFDNS_MODEL": None})
 
 
 def test_a_checked_answer_shows_its_proof_in_the_users_sentences():
     run = ask_the_reader("Does Tom purr?")
     assert run.exit_code == 0
-    assert run.stdout.startswith("Answer: true\nProved from sentences 1, 2.\n")
-    assert "Tom is a cat.  (sentence 2)\n     Cat(tom)\n" in run.stdout
+    assert run.stdout.startswith("Yes: Tom purrs.\nAnswer: true\nProved from sentences 1, 2.\n")
+    assert "Cat(tom)" not in run.stdout
+    assert "Tom is a cat.  (sentence 2)\n     Cat(tom)\n" in ask_the_reader("Does Tom purr?", "--formulas").stdout
 
 
 def test_what_was_not_read_is_named_with_the_ways_out():

@@ -37,7 +37,7 @@ def in_a_copy(tmp_path, monkeypatch):
 def test_the_readmes_commands_run_and_the_first_proves_its_answer(in_a_copy):
     runs = [CliRunner().invoke(main, command) for command in commands(PAGES[0]) if "--model" not in command]
     assert [run.exit_code for run in runs] == [0] * 4
-    assert runs[0].stdout.startswith("Answer: true\nProved from sentences")
+    assert re.match(r"Yes: .*\nAnswer: true\nProved from sentences", runs[0].stdout)
 
 
 @pytest.mark.model

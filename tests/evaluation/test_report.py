@@ -4,10 +4,14 @@ import json
 import pytest
 from mocks import scripted_lm
 
+from ifdns_dspy.checked.readings import reading_of
+from ifdns_dspy.evaluation import page
 from ifdns_dspy.evaluation.folder import Shard
 from ifdns_dspy.evaluation.plan import Method, Questions, describe
 from ifdns_dspy.evaluation.runner import run_shard
 from ifdns_dspy.evidence.records import Assumption, Round, Stage
+from ifdns_dspy.logic import parse
+from ifdns_dspy.logic.items import Entry
 from ifdns_dspy.pipeline.result import Result
 
 MARKUP = "=1+1 | <script>alert(1)</script>\x1b[2J"
@@ -51,7 +55,7 @@ def assumer(context, **_):
     """Is read by the reader on the dark lamps, and assumes wrongly about lamp 0."""
     if "dark" in context:
         return Result.of("false", "proof", verdict="false", translator="reader")
-    readings = [{"text": context, "formula": "Misread(lamp)", "findings": []}]
+    readings = [reading_of(Entry(parse("Misread(lamp)"), context, numbers=(1,)), "premise")]
     assumptions = [Assumption("A lit lamp is off.", "Lit → Off", "it seems so")]
     stages = [Stage("symbolize", None, [Round(None, ["Line 1 is in doubt."], [], [])])]
     answer = "false" if "Lamp 0" in context else "true"
@@ -65,9 +69,10 @@ def test_conditional_answers_are_counted_apart_and_a_miss_is_explained(ifdns, ru
     (figures,) = json.loads(ifdns("report", runs, "--json", "--html", tmp_path / "r.html").stdout)["runs"]
     assert [figures[name] for name in ("proved", "conditional", "conditional_correct", "by_reader")] == [10, 20, 19, 10]
     assert "66.7 95.0 33.3" in " ".join(ifdns("report", runs).stdout.split())
-    page = (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert all(part in page for part in ("Misread(lamp)", "A lit lamp is off.", "Line 1 is in doubt."))
-    assert "Accuracy against tokens" not in page
+    html = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert all(part in html for part in ("Misread(lamp)", "A lit lamp is off.", "Line 1 is in doubt."))
+    assert "the reader, not the model, answered 33.3%" in html
+    assert "Accuracy against tokens" not in html
 
 
 def test_a_missing_shard_shows(ifdns, run):
@@ -75,10 +80,10 @@ def test_a_missing_shard_shows(ifdns, run):
 
 
 def test_text_stays_text(ifdns, run, tmp_path):
-    page, markdown, table = (tmp_path / name for name in ("r.html", "r.md", "r.csv"))
-    printed = ifdns("report", run(reader, "checked", MARKUP), "--html", page, "--markdown", markdown, "--csv", table)
+    out, markdown, table = (tmp_path / name for name in ("r.html", "r.md", "r.csv"))
+    printed = ifdns("report", run(reader, "checked", MARKUP), "--html", out, "--markdown", markdown, "--csv", table)
     assert "\\x1b[2J" in printed.stdout
-    html = page.read_text(encoding="utf-8")
+    html = out.read_text(encoding="utf-8")
     assert "<script" not in html
     assert all(part in html for part in ("&lt;script&gt;", "Accuracy by depth", "Lamp 0 is lit."))
     assert r"\| \<script\>" in markdown.read_text(encoding="utf-8")
@@ -91,3 +96,27 @@ def test_a_folder_without_a_run_or_with_a_damaged_line(ifdns, run, tmp_path):
     results = run(optimist, "direct") / "direct/results.jsonl"
     results.write_text("oops\n" + results.read_text())
     assert "line 1 is damaged" in ifdns("report", results.parent, status=2).stderr
+
+
+def test_any_question_can_be_printed(ifdns, run):
+    runs = run(assumer, "checked")
+    shown = ifdns("report", runs, "--question", "q0").stdout
+    assert all(part in shown for part in ("Wrong: the label is true.", "Misread(lamp)", "Line 1 is in doubt."))
+    assert "Right" in ifdns("report", runs, "--question", "q1").stdout
+    assert "no run has" in ifdns("report", runs, "--question", "q99", status=2).stderr
+
+
+def test_only_runs_on_the_same_questions_share_a_group_or_a_plot(ifdns, run, tmp_path):
+    run(reader, "checked")
+    runs = run(optimist, "direct", shard=Shard(1, 2))
+    printed = ifdns("report", runs, "--html", tmp_path / "r.html").stdout
+    assert all(part in printed for part in ("set 1  checked", "\n\ncustom", "set 2  direct", "only within a group"))
+    assert "Accuracy against tokens" not in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_long_run_opens_its_wrong_answers_first(ifdns, run, tmp_path, monkeypatch):
+    monkeypatch.setattr(page, "MAX_OPENED", 12)
+    monkeypatch.setattr(page, "LEAST_OPENED", 1)
+    ifdns("report", run(optimist, "direct"), "--html", tmp_path / "r.html")
+    html = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert (html.count("Wrong:"), html.count("Right:"), "12 of the 30" in html) == (10, 2, True)

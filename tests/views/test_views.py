@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 from dataclasses import is_dataclass, replace
@@ -8,7 +7,7 @@ import pytest
 from mocks import scripted_lm
 from paper_script import CONTEXT, LOGIC, QUESTION, STATEMENTS, critique, paper_script
 
-from ifdns_dspy import IFDNS
+from ifdns_dspy import IFDNS, Rulebook
 from ifdns_dspy.evidence.records import Answer, Assumption, ProofStep
 from ifdns_dspy.paper.extract import CritiqueStatements, ExtractStatements, ReviseStatements
 from ifdns_dspy.views import html_fragment, html_page, terminal_text
@@ -65,21 +64,93 @@ def everywhere(value, text):
 
 def test_a_proof_in_the_terminal():
     assert terminal_text(PROVED).splitlines() == [
+        "Yes: Tom purrs.",
         "Answer: true",
         "Proved from sentences 2, 3.",
         "",
-        "Proof:",
+        "Why:",
         "  1. Tom is a cat.  (sentence 3)",
-        "     Cat(tom)",
         "  2. Cats purr.  (sentence 2)",
-        "     ∀x (Cat(x) → Purrs(x))",
-        "  3. Tom purrs.  (modus ponens, from steps 1, 2)",
-        "     Purrs(tom)",
+        "     Understood as: Every cat purrs.",
+        "  3. Tom purrs.  (from steps 1, 2)",
         "",
         "The question was read as:",
-        "  [Q] Does Tom purr?",
-        "      Purrs(tom)",
+        "  - Does Tom purr?",
+        "    Understood as: Tom purrs.",
     ]
+    assert "     ∀x (Cat(x) → Purrs(x))\n" in terminal_text(PROVED, formulas=True)
+    assert "Purrs(tom)  (by modus ponens)" in terminal_text(PROVED, formulas=True)
+
+
+OPTIONS = [reading("A", "Tom purrs.", "could Purrs(tom)", role="option")]
+
+
+@pytest.mark.parametrize(
+    ("changes", "first_line", "frame"),
+    [
+        ({}, "Yes: Tom purrs.", "proved"),
+        ({"answer": "false", "verdict": "false"}, "No: Tom does not purr.", "refuted"),
+        (
+            {"basis": "conditional", "assumptions": ASSUMED},
+            "Yes, but only on one assumption: Tom purrs.",
+            "conditional",
+        ),
+        ({"basis": "model", "verdict": "unknown", "proof": []}, "A guess, not proved: yes.", "guess"),
+        (
+            {"answer": "unknown", "verdict": "unknown", "proof": []},
+            "Not settled: what is known does not decide whether Tom purrs.",
+            "open",
+        ),
+        (
+            {"answer": "not settled (true so far; see the notes)", "basis": "none"},
+            "Not settled: the notes say what could change the verdict.",
+            "open",
+        ),
+        (
+            {"answer": None, "basis": "none", "verdict": "contradictory", "proof": []},
+            "Not settled: the sentences, as they were read, contradict each other.",
+            "open",
+        ),
+        ({"answer": "3", "quantity": "age(tom)"}, "Proved: the age of Tom is 3.", "proved"),
+        ({"answer": "A", "verdict": "unknown", "proof": [], "readings": OPTIONS}, "Proved: A) Tom purrs.", "proved"),
+        ({"answer": "A", "verdict": "false", "readings": OPTIONS}, "Proved: A) Tom purrs.", "proved"),
+        ({"readings": []}, "Yes: this follows from the text.", "proved"),
+    ],
+)
+def test_the_first_words_and_the_frame_tell_what_kind_of_answer_it_is(changes, first_line, frame):
+    answer = replace(PROVED, **changes)
+    text, html = terminal_text(answer), html_fragment(answer)
+    assert text.splitlines()[0] == first_line
+    assert f'<header class="{frame}">' in html
+    assert f"<h2>{first_line}</h2>" in html
+    assert ("Proved" in text) == (frame in ("proved", "refuted", "conditional"))
+    assert "do not settle" not in text or frame == "open"
+
+
+def test_a_false_by_failure_says_what_it_rests_on():
+    book = Rulebook.parse("@semantics closed-world\n∀x (Cat(x) → Purrs(x))  # Cats purr.")
+    first, verdict, *grounds = str(book.prove("Purrs(rex)")).splitlines()[:4]
+    assert (first, verdict) == ("No: Rex does not purr.", "Verdict: false")
+    assert "lack of a rule or fact" in grounds[0]
+    assert "taken as false" in grounds[1]
+
+
+def test_an_assumed_closure_is_not_called_a_given_fact(rulings):
+    (line,) = [line for line in str(rulings["conditional"]).splitlines() if "only if a rule says so" in line]
+    assert line.endswith("(assumed)")
+
+
+def test_a_rulebooks_glosses_word_the_answer_to_a_question():
+    book = Rulebook.parse("@word Barred(x): x is barred from the pool\n∀x (Guest(x) → Barred(x))  # No guests.")
+    shown = terminal_text(book.ask("Is Dee barred?", ["Dee is a guest."]).typed())
+    assert shown.startswith("Yes: Dee is barred from the pool.")
+    assert "Understood as: Every guest is barred from the pool." in shown
+
+
+def test_a_formula_of_another_notation_is_shown_without_words():
+    foreign = replace(PROVED, proof=[ProofStep(1, "Cat($x) >>> ", "Cats purr.", "premise", [2])], readings=[])
+    assert "Understood" not in terminal_text(foreign)
+    assert "Cat($x) >>>" in terminal_text(foreign, formulas=True)
 
 
 @pytest.mark.parametrize("view", [terminal_text, html_fragment])
@@ -117,51 +188,28 @@ def test_text_cannot_drive_the_terminal_or_pose_as_our_line(paper_result):
     assert [line for line in shown.splitlines() if line.startswith("Answer: false")] == []
 
 
-def test_a_cited_sentence_is_listed_though_it_has_no_reading():
-    others = [{"sentences": [], "label": "Q", "text": "Is it so?"}]
-    listed = html_fragment(replace(PROVED, readings=others)).partition("<h3>Sentences")[2]
-    assert "Is it so?" in listed
-    assert all(step.wording in listed for step in PROVED.proof if step.sentences)
-
-
 def test_the_views_need_no_dspy():
     code = "import sys, ifdns_dspy.views as v; v.html_page(v.html.Answer(None, 'none')); print(*sys.modules)"
     assert "dspy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
 
-@pytest.fixture(scope="module")
-def page():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not installed")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page()
-
-
-def test_jupyter_shows_scores_revisions_and_the_graph(page, paper_result):
+def test_jupyter_keeps_scores_revisions_and_the_graph_folded_until_asked(page, paper_result):
     page.set_content(paper_result._repr_html_())
-    assert page.locator(".scores").first.locator("td").all_inner_texts() == ["2"] * 5 + ["–"] * 5 + ["5"] * 5
-    assert page.locator("del").all_inner_texts() == ["If the lion chases."]
-    assert page.locator("ins").all_inner_texts() == STATEMENTS[1:]
+    assert page.locator("details[open]").count() == 0
+    scores = page.locator(".stage").first.locator(".scores b")
+    assert scores.all_text_contents() == ["2"] * 5 + ["–"] * 5 + ["5"] * 5
+    assert page.locator("del").all_text_contents() == ["before If the lion chases."]
+    assert page.locator("ins").all_text_contents() == [f"after {line}" for line in STATEMENTS[1:]]
     assert page.locator(".stated title").all_text_contents() == LOGIC["implications"]
     assert page.locator(".derived title").all_text_contents() == ["¬F → ¬(D ∧ E)", "¬C → ¬(A ∧ B)"]
 
 
 def test_markup_stays_text(page, paper_result):
-    result = with_everything(paper_result)
-    page.set_content(html_fragment(result))
-    elements = page.locator("*").count()
-    page.set_content(html_fragment(everywhere(result, MARKUP), MARKUP))
-    assert page.locator("img, script").count() == 0
-    assert page.locator("*").count() == elements + 1  # The question, no longer empty.
-    assert f"Cats purr.{MARKUP}" in page.inner_text(".sentences")
-    page.set_content(html_page(everywhere(result, MARKUP), MARKUP))
+    result = everywhere(with_everything(paper_result), MARKUP)
+    glossed = replace(PROVED, declarations=[f"@word Purrs(y): y purrs {MARKUP}"])
+    for answer, words in ((result, f"Cats purr.{MARKUP}"), (glossed, f"Every cat purrs {MARKUP}")):
+        page.set_content(html_fragment(answer, MARKUP))
+        assert page.locator("img, script").count() == 0
+        assert words in page.inner_text(".ifdns")
+    page.set_content(html_page(result, MARKUP))
     assert (page.title(), page.locator("img, script").count()) == (MARKUP, 0)
-
-
-@pytest.mark.parametrize(("number", "labels"), [(1, ["3"]), (3, ["2", "3"])])
-def test_a_step_highlights_its_sentences(page, number, labels):
-    page.set_content(html_page(PROVED))
-    page.hover(f".step-{number}")
-    is_lit = "row => getComputedStyle(row).backgroundColor != 'rgba(0, 0, 0, 0)'"
-    assert [row.locator("b").inner_text() for row in page.locator(".sentence").all() if row.evaluate(is_lit)] == labels

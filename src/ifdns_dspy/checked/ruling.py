@@ -10,14 +10,16 @@ from typing import Any
 
 from ifdns_dspy.checked.inquiry import Inquiry
 from ifdns_dspy.checked.proved import Standing, judge
+from ifdns_dspy.checked.readings import asked, reading_of
 from ifdns_dspy.checked.translation import Translation, clause_label, place, sources
 from ifdns_dspy.english.interrogatives import Asker
 from ifdns_dspy.english.lexicon import split_words
 from ifdns_dspy.english.wording import Glosses
 from ifdns_dspy.evidence.proofs import cite
-from ifdns_dspy.evidence.records import Answer, Assumption, Basis, ProofStep
+from ifdns_dspy.evidence.records import Answer, Assumption, Basis, ProofStep, Reading
 from ifdns_dspy.logic import Atom, Compare, Const, Formula, Func, Listing, Term
-from ifdns_dspy.logic.items import Entry
+from ifdns_dspy.logic.format import spell
+from ifdns_dspy.logic.items import Entry, Only, Word
 from ifdns_dspy.views import html_fragment, terminal_text
 
 Value = Fraction | date | str
@@ -96,16 +98,28 @@ class Ruling:
         used = [lines[index] for index in self.outcome.support if index < len(lines)]
         return [line for line in used if isinstance(line, Entry)]
 
+    @property
+    def clauses(self) -> list[str]:
+        """The lines of a rulebook that the verdict rests on, each after its place."""
+        lines = self.translation.theory.lines
+        used = [lines[index] for index in self.outcome.support if index < len(lines)]
+        return [_quoted(line) for line in used if line.line and not line.assumed]
+
     @cached_property
     def proof(self) -> list[ProofStep]:
         lines = self.translation.theory.lines
         quoted = {index: sources(lines[index]) if index < len(lines) else [] for index in self.outcome.support}
         steps = cite(self.outcome, quoted, self._glosses)
         labels = {entry.numbers: clause_label(entry) for entry in self.cited if clause_label(entry)}
-        return [
-            replace(step, clauses=[labels[tuple(step.sentences)]]) if tuple(step.sentences) in labels else step
-            for step in steps
-        ]
+        premises = self.translation.theory.premises
+        used = [(premises[index], lines[index]) for index in self.outcome.support if index < len(lines)]
+        closures = {str(formula): line for formula, line in used if isinstance(line, Only) and not line.assumed}
+        for index, step in enumerate(steps):
+            if (line := closures.get(step.formula)) and line.label:
+                steps[index] = replace(step, wording=line.reason or step.wording, rule="premise", clauses=[line.label])
+            elif tuple(step.sentences) in labels:
+                steps[index] = replace(step, clauses=[labels[tuple(step.sentences)]])
+        return steps
 
     @cached_property
     def _glosses(self) -> Glosses:
@@ -164,7 +178,7 @@ class Ruling:
     def needed_by(self) -> str | None:
         """The clause that needs the answer to `next_question`, after its place."""
         need = self._inquiry.need
-        return f"{cited_as(need.rule)}: {need.rule.text}" if need and need.rule else None
+        return _quoted(need.rule) if need and need.rule else None
 
     @property
     def explanation(self) -> list[str]:
@@ -178,9 +192,8 @@ class Ruling:
             for verdict, sets in self._inquiry.missing.items()
             for facts in sets
         ]
-        if self.outcome.cycle or self.outcome.undefined or not (lines or self.next_question):
-            has_needs = bool(self.outcome.needs) and not self.outcome.undefined
-            lines += [] if has_needs else replace(self.outcome, needs=()).explanation
+        if self.outcome.cycle or self.outcome.undefined or not (lines or self.outcome.needs or self.next_question):
+            lines += replace(self.outcome, needs=()).explanation
         if self.needed_by:
             lines.append(f"The next question is for {self.needed_by[0].lower()}{self.needed_by[1:]}")
         is_uncovered = self.verdict == "unknown" and self.next_question is None
@@ -189,6 +202,7 @@ class Ruling:
     def typed(self) -> Answer:
         """What the views show."""
         is_in_doubt = bool(self.standing.objections)
+        made_up = [spell(Word(name, (), words)) for (name, arity), (_, words) in self._glosses.items() if not arity]
         return Answer(
             f"not settled ({self.found} so far; see the notes)" if is_in_doubt else self.found,
             self.basis,
@@ -199,15 +213,29 @@ class Ruling:
             missing=self.missing,
             next_question=self.next_question,
             needed_by=self.needed_by,
+            readings=self._readings(),
+            quantity=self.quantity,
+            declarations=[*map(spell, self.translation.words), *made_up],
             notes=self.notes,
         )
+
+    @property
+    def quantity(self) -> str | None:
+        return str(self.claim) if isinstance(self.claim, Term) else None
+
+    def _readings(self) -> list[Reading]:
+        """The rules that the verdict or the next question turns on, and the claim."""
+        need = self._inquiry.need
+        rules = [*self.cited, *([need.rule] if need and need.rule else [])]
+        stated = [reading_of(rule, "premise") for rule in dict.fromkeys(rules) if not rule.assumed]
+        return [*stated, asked("Q", "claim", str(self.claim), str(self.claim))]
 
     def as_json(self) -> dict[str, Any]:
         return {
             "verdict": self.verdict,
             "settled": self.settled,
             "basis": self.basis,
-            "value": _json_value(self.value),
+            "value": json_value(self.value),
             "exact": None if self.value is None else str(self.value),
             "proof": [asdict(step) for step in self.proof],
             "cited": [
@@ -228,12 +256,14 @@ class Ruling:
         return html_fragment(self.typed(), str(self.claim), heading=self.heading)
 
 
-def cited_as(rule: Entry) -> str:
-    """A rule by the document's own label, or else by its place."""
-    return f"Clause {rule.label}" if clause_label(rule) else place(rule)
+def _quoted(line: Entry | Only) -> str:
+    """A line's words, after the document's own label for it or else its place."""
+    if isinstance(line, Only):
+        return f"Clause {line.label}: {line.text}" if line.label else f"Line {line.line}: {line.text}"
+    return f"Clause {line.label}: {line.text}" if clause_label(line) else f"{place(line)}: {line.text}"
 
 
-def _json_value(value: Value | None) -> int | float | str | None:
+def json_value(value: Value | None) -> int | float | str | None:
     if isinstance(value, Fraction):
         return int(value) if value.denominator == 1 else float(value)
     return None if value is None else str(value)

@@ -10,6 +10,7 @@ from ifdns_dspy.checked.decision import Decision
 from ifdns_dspy.checked.ruling import Ruling
 from ifdns_dspy.evidence.records import Answer, ProofStep
 from ifdns_dspy.logic import Term
+from ifdns_dspy.logic.format import spell
 from ifdns_dspy.pipeline.problem import Problem
 
 T = TypeVar("T")
@@ -20,7 +21,9 @@ class Verbalize(dspy.Module):
 
     def forward(self, problem: Problem, deduced: dspy.Prediction) -> dspy.Prediction:
         symbolized = deduced.symbolized
-        answer = replace(worded(deduced.decision), translator=symbolized.translator, readings=symbolized.output)
+        declarations = list(map(spell, symbolized.translation.words))
+        read = {"translator": symbolized.translator, "readings": symbolized.output, "declarations": declarations}
+        answer = replace(worded(deduced.decision), **read)
         derived = [step.wording for step in answer.proof if not step.sentences]
         return dspy.Prediction(answer=answer, clauses=symbolized.clauses, output=derived)
 
@@ -30,14 +33,16 @@ def worded(decision: Decision) -> Answer:
     rulings = decision.rulings
     notes = [*decision.notes, *_once(note for ruling in rulings for note in ruling.standing.notes)]
     objections = _once(objection for ruling in rulings for objection in ruling.standing.objections)
+    quantity = rulings[0].quantity if rulings else None
     if objections and decision.verdict not in ("contradictory", "timeout"):
-        return Answer(None, "none", "untranslated", explanation=objections, notes=notes)
+        return Answer(None, "none", "untranslated", explanation=objections, quantity=quantity, notes=notes)
     answer = Answer(
         decision.found,
         decision.basis,
         decision.verdict,
         proof=_joined(rulings),
         assumptions=_once(assumption for ruling in rulings for assumption in ruling.assumptions),
+        quantity=quantity,
         notes=notes,
     )
     if len(rulings) != 1:

@@ -40,6 +40,7 @@ _RULEBOOK_ADVICE = "ifdns: no answer; ask in the rulebook's own words, or correc
 )
 @method_options
 @model_options
+@click.option("--formulas", is_flag=True, help="Also print the formula of each clause and step.")
 @click.option("--html", type=click.Path(dir_okay=False), help="Also write the result as a self-contained page.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the text.")
 def command(
@@ -49,6 +50,7 @@ def command(
     given: tuple[str, ...],
     semantics: str | None,
     model: ModelChoice,
+    formulas: bool,
     html: str | None,
     as_json: bool,
     **method: Any,
@@ -76,7 +78,7 @@ def command(
     if as_json:
         click.echo(json.dumps({**result.as_json(), "question": question, "options": list(options)}, indent=2))
     else:
-        click.echo(terminal_text(result.typed(), options))
+        click.echo(terminal_text(result.typed(), options, formulas=formulas))
     if html:
         write_text(html, html_page(result.typed(), question, options))
     if result.basis == "none":

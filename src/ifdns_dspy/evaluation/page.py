@@ -1,19 +1,24 @@
-"""The report as one HTML page that loads nothing: tables, plots, and the wrong answers."""
+"""The report as one HTML page that loads nothing: tables, plots, and each question with its evidence."""
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, PackageLoader
 
+from ifdns_dspy.evaluation.folder import Row
 from ifdns_dspy.evaluation.report import interval_text, report_tables
-from ifdns_dspy.evaluation.runs import Run
+from ifdns_dspy.evaluation.runs import Run, recorded_answer
 from ifdns_dspy.evaluation.statistics import wilson_interval
 from ifdns_dspy.evaluation.tables import Table, percent
+from ifdns_dspy.views.html import templates
+from ifdns_dspy.views.layout import Layout
 
-MAX_WRONG_SHOWN = 200  # for each run
+MAX_OPENED = 2000  # questions, shared among the runs
+LEAST_OPENED = 50  # for each run, however many there are
 _MAX_TICKS = 12
 
 
@@ -36,21 +41,22 @@ class Plot:
 
 
 def render_page(runs: list[Run], first_tables: tuple[Table, ...] = ()) -> str:
-    environment = Environment(
-        loader=PackageLoader("ifdns_dspy.evaluation", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    groups = [(data, list(group)) for data, group in groupby(runs, key=lambda run: run.data)]
-    return environment.get_template("report.html").render(
+    loader = ChoiceLoader([PackageLoader("ifdns_dspy.evaluation", "."), PackageLoader("ifdns_dspy.views")])
+    groups = [(questions, list(group)) for questions, group in groupby(runs, key=lambda run: run.questions)]
+    template = templates().overlay(loader=loader).get_template("report.html")
+    return template.render(
         tables=[*first_tables, *report_tables(runs)],
         plots=[(data, group, [*_by_tokens(group), *_by_depth(group)]) for data, group in groups],
         methods=list(dict.fromkeys(run.label for run in runs)),
-        runs=runs,
-        max_wrong=MAX_WRONG_SHOWN,
+        runs=[(run, _opened(run, max(MAX_OPENED // len(runs), LEAST_OPENED))) for run in runs],
     )
+
+
+def _opened(run: Run, most: int) -> Iterator[tuple[Row, Layout]]:
+    """The questions that the page opens, wrong answers first."""
+    wrong_first = sorted(run.rows, key=lambda row: row["correct"])[:most]
+    for row in sorted(run.whole_rows({row["index"] for row in wrong_first}), key=lambda row: row["correct"]):
+        yield row, Layout(recorded_answer(row), row["options"] or ())
 
 
 def _point(x: float, correct: int, n: int, name: str) -> Point:
@@ -59,10 +65,10 @@ def _point(x: float, correct: int, n: int, name: str) -> Point:
 
 
 def _by_tokens(runs: list[Run]) -> list[Plot]:
-    """The plot, if there are runs to compare."""
-    if len(runs) < 2:
-        return []
+    """The plot, if there are runs to compare that differ in cost."""
     tokens = [max(run.tally.tokens / run.tally.n, 1) for run in runs]
+    if len(set(tokens)) < 2:
+        return []
     low = math.floor(math.log10(min(tokens)))
     span = math.floor(math.log10(max(tokens))) + 1 - low
     series = {

@@ -5,10 +5,12 @@ from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
 
-from ifdns_dspy.evaluation.folder import Row
-from ifdns_dspy.evaluation.runs import Run
+from ifdns_dspy.errors import InputError
+from ifdns_dspy.evaluation.runs import Run, question_key, recorded_answer
 from ifdns_dspy.evaluation.statistics import mcnemar_p, wilson_interval
 from ifdns_dspy.evaluation.tables import Table, percent
+from ifdns_dspy.views.layout import Layout, Section
+from ifdns_dspy.views.text import section_text, terminal_text
 
 
 @dataclass(frozen=True)
@@ -25,13 +27,14 @@ class Comparison:
 
 
 def compare(runs: list[Run]) -> Iterator[Comparison]:
-    scores = [{_question_key(row): row["correct"] for row in run.rows} for run in runs]
+    scores = [{question_key(row): row["correct"] for row in run.rows} for run in runs]
     for (first, left), (second, right) in combinations(zip(runs, scores, strict=True), 2):
         if shared := left.keys() & right.keys():
             only_first = sum(left[key] and not right[key] for key in shared)
             only_second = sum(right[key] and not left[key] for key in shared)
             p = mcnemar_p(only_first, only_second)
-            yield Comparison(first.data, first.label, second.label, len(shared), only_first, only_second, p)
+            data = first.questions if first.questions == second.questions else first.data
+            yield Comparison(data, first.label, second.label, len(shared), only_first, only_second, p)
 
 
 def summary(run: Run) -> dict[str, Any]:
@@ -68,18 +71,32 @@ def flat_table(runs: list[Run]) -> Table:
     )
 
 
+def question_text(runs: list[Run], id: str) -> str:
+    """How each run answered one question, with its formulas and the feedback on them."""
+    blocks = []
+    for run in runs:
+        for row in run.whole_rows({row["index"] for row in run.rows if str(row["id"]) == id}):
+            answer = recorded_answer(row)
+            asked = [row["question"], f"{'Right' if row['correct'] else 'Wrong'}: the label is {row['label']}."]
+            feedback = [line for stage in answer.stages for each in stage.rounds for line in each.feedback]
+            blocks.append(section_text(Section(f"{run.label} on {run.questions}", [*asked, row["error"] or ""])))
+            blocks.append(terminal_text(answer, row["options"] or (), formulas=True))
+            others = Layout(answer).others()
+            blocks += [section_text(Section("The other sentences", rows=others), formulas=True)] if others else []
+            blocks += [section_text(Section("Feedback", feedback))] if feedback else []
+    if not blocks:
+        raise InputError(f"no run has a question with the id {id}")
+    return "\n\n".join(blocks)
+
+
 def interval_text(correct: int, n: int) -> str:
     return "–".join(map(percent, wilson_interval(correct, n)))
-
-
-def _question_key(row: Row) -> tuple[Any, ...]:
-    return row["id"], row["context"], row["question"], row["answer_kind"], row["semantics"]
 
 
 def _accuracy_table(runs: list[Run]) -> Table:
     rows = [
         [
-            run.data,
+            run.questions,
             run.label,
             str(run.total) if run.tally.n == run.total else f"{run.tally.n} of {run.total}",
             percent(run.tally.correct / run.tally.n),
@@ -94,9 +111,12 @@ def _accuracy_table(runs: list[Run]) -> Table:
     notes = [
         'Unanswered and failed questions count as wrong. Baselines: the commonest label; false if the claim says "not".'
     ]
-    for data in dict.fromkeys(run.data for run in runs):
-        if len({run.manifest.settings["data_hash"] for run in runs if run.data == data}) > 1:
-            notes.append(f"The runs on {data} were not all asked the same questions; compare them by the paired tests.")
+    if len({run.questions for run in runs}) > 1:
+        notes.append("Runs can be compared only within a group: each group answered different questions.")
+    for run in runs:
+        if run.tally.by_reader:
+            share = percent(run.tally.by_reader / run.tally.n)
+            notes.append(f"{run.label} on {run.questions}: the reader, not the model, answered {share}%.")
     for run in runs:
         if seen := run.manifest.about["compiled_on"]:
             notes.append(f"{run.label} was compiled on the passages of {seen} of its questions from {run.data}.")
@@ -105,6 +125,7 @@ def _accuracy_table(runs: list[Run]) -> Table:
         ["data", "method", "n", "accuracy", "95% interval", "majority", '"not" rule', "no answer", "failed"],
         rows,
         " ".join(notes),
+        is_grouped=True,
     )
 
 
@@ -118,12 +139,12 @@ def _proof_table(runs: list[Run]) -> Table:
         counts = [tally.proved_by_verdict.get(verdict) for verdict in verdicts]
         rows.append(
             [
-                run.data,
+                run.questions,
                 run.label,
                 *_shares(tally.proved, tally.proved_correct, tally.n),
                 *(f"{count['correct']}/{count['n']}" if count else "" for count in counts),
                 *_shares(tally.conditional, tally.conditional_correct, tally.n),
-                percent(tally.by_reader / tally.n),
+                percent(tally.by_reader / tally.n) if "translator" in run.rows[0] else "",
             ]
         )
     header = ["data", "method", "proved", "right when proved", *verdicts, "conditional", "right then", "by the reader"]
@@ -131,7 +152,7 @@ def _proof_table(runs: list[Run]) -> Table:
         "Under each verdict: right answers / answers proved. A conditional answer rests on listed assumptions, and "
         "does not count as proved. The reader's answers, of either kind, were translated without a model."
     )
-    return Table("Proofs (%)", header, rows, note)
+    return Table("Proofs (%)", header, rows, note, is_grouped=True)
 
 
 def _shares(answers: int, correct: int, n: int) -> list[str]:
@@ -145,7 +166,7 @@ def _cost_table(runs: list[Run]) -> Table:
         usage, n = run.tally.usage, run.tally.n
         rows.append(
             [
-                run.data,
+                run.questions,
                 run.label,
                 *(f"{usage[name] / n:.1f}" for name in ("calls", "cached_calls")),
                 *(f"{usage[name] / n:,.0f}" for name in ("input_tokens", "reused_tokens", "output_tokens")),
@@ -157,7 +178,7 @@ def _cost_table(runs: list[Run]) -> Table:
     note = "Calls and tokens include cached calls; seconds and cost do not. Reused tokens came from a prefix cache."
     if probes := sum(run.tally.usage["probe_tokens"] for run in runs):
         note += f" One-off tests of the model took {probes:,} more tokens in all."
-    return Table("Cost per question", header, rows, note)
+    return Table("Cost per question", header, rows, note, is_grouped=True)
 
 
 def _comparison_table(runs: list[Run]) -> Table:

@@ -2,27 +2,35 @@
 
 import json
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.evaluation.folder import MANIFEST, RESULTS, Manifest, Row, read_rows
 from ifdns_dspy.evaluation.tally import Tally
+from ifdns_dspy.evidence.records import Answer, Assumption, ProofStep, Round, Stage
 
+_EVIDENCE = ("stages", "readings", "proof", "declarations", "reasoning")
 _NEGATION = re.compile(r"\b(?:not|cannot)\b|n['’]t\b", re.IGNORECASE)
 
 
 @dataclass
 class Run:
-    """The results of one set of settings, in question order. Only a wrong answer keeps its stages."""
+    """The results of one set of settings, in question order. `rows` leave out the evidence, which `whole_rows` reads.
+
+    `questions` names the data set, and is the same for two runs only if they answered the very same questions.
+    """
 
     manifest: Manifest
     folder: Path
     label: str
     rows: list[Row] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
+    files: list[Path] = field(default_factory=list)
+    questions: str = ""
 
     @property
     def data(self) -> str:
@@ -39,6 +47,10 @@ class Run:
     def total(self) -> int:
         return self.manifest.settings["questions"]
 
+    def whole_rows(self, indexes: Container[int]) -> list[Row]:
+        """The rows of these questions, as they were recorded."""
+        return _merged(row for path in self.files for row in read_rows(path) if row["index"] in indexes)
+
     def majority_baseline(self) -> float:
         """The accuracy of always giving the commonest label."""
         return max(Counter(row["label"] for row in self.rows).values()) / len(self.rows)
@@ -52,44 +64,69 @@ class Run:
 
 
 def load_runs(folders: Iterable[Path]) -> list[Run]:
-    """The runs in or below these folders, by data set. Folders with the same settings are parts of one run."""
+    """The runs in or below these folders, by their questions. Folders with the same settings are parts of one run."""
     runs: dict[str, Run] = {}
-    rows: dict[str, dict[int, Row]] = {}
     for folder in _run_folders(folders):
         manifest = Manifest.read(folder)
-        key = json.dumps(manifest.settings, sort_keys=True)
-        runs.setdefault(key, Run(manifest, folder, manifest.about["label"]))
-        merged = rows.setdefault(key, {})
-        for path in sorted(folder.glob(RESULTS)):
-            for row in read_rows(path):
-                if row["index"] not in merged or merged[row["index"]]["error"] is not None:
-                    merged[row["index"]] = _slim(row)
-    for key, run in runs.items():
-        run.rows = [rows[key][index] for index in sorted(rows[key])]
+        run = runs.setdefault(
+            json.dumps(manifest.settings, sort_keys=True), Run(manifest, folder, manifest.about["label"])
+        )
+        run.files += sorted(folder.glob(RESULTS))
+    for run in runs.values():
+        run.rows = _merged(_slim(row) for path in run.files for row in read_rows(path))
         for row in run.rows:
             run.tally.add(row)
     found = [run for run in runs.values() if run.rows]
     if not found:
         raise InputError("these runs hold no results yet")
+    _name_questions(found)
     _tell_apart(found)
-    order = list(dict.fromkeys(run.data for run in found))
-    return sorted(found, key=lambda run: order.index(run.data))
+    data, sets = [run.data for run in found], [run.questions for run in found]
+    return sorted(found, key=lambda run: (data.index(run.data), sets.index(run.questions)))
+
+
+def question_key(row: Row) -> tuple[Any, ...]:
+    """Equal for the same question in two runs."""
+    return row["id"], row["context"], row["question"], *(row["options"] or ()), row["answer_kind"], row["semantics"]
+
+
+def recorded_answer(row: Row) -> Answer:
+    """A whole row's answer, as the views take it. A field that an earlier release did not record is left empty."""
+    recorded: dict[str, Any] = {"answer": None}
+    recorded |= {each.name: row[each.name] for each in fields(Answer) if row.get(each.name) is not None}
+    parts: dict[str, Any] = {
+        "proof": [ProofStep(**step) for step in recorded.get("proof", ())],
+        "assumptions": [Assumption(**each) for each in recorded.get("assumptions", ())],
+        "stages": [
+            Stage(**stage | {"rounds": [Round(**each) for each in stage["rounds"]]})
+            for stage in recorded.get("stages", ())
+        ],
+    }
+    return Answer(**recorded | parts)
+
+
+def _merged(rows: Iterable[Row]) -> list[Row]:
+    """A row for each question: the first that did not fail."""
+    merged: dict[int, Row] = {}
+    for row in rows:
+        if row["index"] not in merged or merged[row["index"]]["error"] is not None:
+            merged[row["index"]] = row
+    return [merged[index] for index in sorted(merged)]
 
 
 def _slim(row: Row) -> Row:
-    """What a report needs: of the stages, each one's last draft and its feedback, and only to explain a miss."""
-    if row["correct"]:
-        return row | {"stages": [], "readings": []}
-    stages = [
-        {
-            "name": stage["name"],
-            "draft": stage["rounds"][-1]["after"],
-            "feedback": [line for attempt in stage["rounds"] for line in attempt["feedback"]],
-        }
-        for stage in row["stages"]
-        if stage["rounds"]
-    ]
-    return row | {"stages": stages}
+    return {name: value for name, value in row.items() if name not in _EVIDENCE}
+
+
+def _name_questions(runs: list[Run]) -> None:
+    """Where runs on one data set answered different questions, number the sets."""
+    sets: dict[str, dict[frozenset, int]] = defaultdict(dict)
+    numbers = []
+    for run in runs:
+        known = sets[run.data]
+        numbers.append(known.setdefault(frozenset(map(question_key, run.rows)), len(known) + 1))
+    for run, number in zip(runs, numbers, strict=True):
+        run.questions = f"{run.data}, set {number}" if len(sets[run.data]) > 1 else run.data
 
 
 def _run_folders(folders: Iterable[Path]) -> Iterator[Path]:

@@ -5,8 +5,9 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from ifdns_dspy.views.terminal import plain
+from ifdns_dspy.views.terminal import plain, spreadsheet_cell
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Table:
     rows: Sequence[Sequence[str]]
     note: str = ""
     text_columns: int = 2  # how many columns, from the left, hold names and not figures
+    is_grouped: bool = False  # whether only rows with the same first cell may be compared
 
     def as_text(self) -> str:
         lines = [[_one_line(cell) for cell in row] for row in (self.header, *self.rows)]
@@ -25,7 +27,15 @@ class Table:
             "  ".join(f"{cell:{align}{width}}" for cell, align, width in zip(line, aligns, widths, strict=True))
             for line in lines
         ]
-        return "\n".join([plain(self.title), *(line.rstrip() for line in body), plain(self.note)]).rstrip()
+        starts = self.group_starts()
+        spaced = [("\n" if place in starts else "") + line.rstrip() for place, line in enumerate(body, -1)]
+        return "\n".join([plain(self.title), *spaced, plain(self.note)]).rstrip()
+
+    def group_starts(self) -> set[int]:
+        """The places of the rows whose first cell differs from the one above."""
+        if not self.is_grouped:
+            return set()
+        return {place for place, (above, row) in enumerate(pairwise(self.rows), 1) if above[0] != row[0]}
 
     def as_markdown(self) -> str:
         header, *rows = ([_markdown(cell) for cell in row] for row in (self.header, *self.rows))
@@ -34,7 +44,7 @@ class Table:
 
     def as_csv(self) -> str:
         file = io.StringIO()
-        csv.writer(file).writerows([_spreadsheet_cell(cell) for cell in row] for row in (self.header, *self.rows))
+        csv.writer(file).writerows([spreadsheet_cell(cell) for cell in row] for row in (self.header, *self.rows))
         return file.getvalue()
 
     def _by_column(self, text: str, figure: str) -> list[str]:
@@ -51,8 +61,3 @@ def _one_line(text: str) -> str:
 
 def _markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", _one_line(text))
-
-
-def _spreadsheet_cell(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

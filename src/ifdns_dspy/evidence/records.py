@@ -1,7 +1,7 @@
 """An answer and its parts. Plain values, so that commands without a model can use them too."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 METRICS = ("completeness", "faithfulness", "consistency", "relevance", "clarity")
 FULL_MARKS = 5
@@ -37,7 +37,10 @@ class Assumption:
 
 
 class Reading(TypedDict):
-    """Some sentences, the question or an option, with the formula that it was read as, or why it has none."""
+    """Some sentences, the question or an option, with the formula that it was read as, or why it has none.
+
+    `clause` is the document's own label, and `overrides` has those of the rules that give way to this one.
+    """
 
     label: str
     role: Role
@@ -46,6 +49,8 @@ class Reading(TypedDict):
     formula: str | None
     status: Literal["passed", "failed", "no-logic"]
     findings: list[str]
+    clause: NotRequired[str]
+    overrides: NotRequired[list[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +81,8 @@ class Answer:
     `basis` is "proof", "conditional" (a proof from the text and the `assumptions`), "model" (a guess) or "none".
     `explanation` is the evidence that is not a proof. With "unknown", `missing` lists under "true" and "false" the
     sets of facts that would make it so, and `next_question` asks for the input that does most to settle it, which is
-    `needed_by` a clause. `notes` tell of anything lost or repaired.
+    `needed_by` a clause. `notes` tell of anything lost or repaired. `quantity` is the term whose value was asked for,
+    and `declarations` are the `@word` lines by which formulas are put into English when they are shown.
     """
 
     answer: str | None
@@ -90,6 +96,8 @@ class Answer:
     next_question: str | None = None
     needed_by: str | None = None
     readings: list[Reading] = field(default_factory=list)
+    quantity: str | None = None
+    declarations: list[str] = field(default_factory=list)
     reasoning: str | None = None
     notes: list[str] = field(default_factory=list)
     stages: list[Stage] = field(default_factory=list)

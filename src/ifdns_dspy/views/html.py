@@ -1,40 +1,38 @@
 """A result as HTML. It has no script, so Jupyter shows it whole, and it takes its colours from its surroundings."""
 
 import functools
-from collections import defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Any
 
-from ifdns_dspy.evidence.records import FULL_MARKS, METRICS, Answer, ProofStep, Reading
+from ifdns_dspy.evidence.records import FULL_MARKS, METRICS, Answer
 from ifdns_dspy.views.graph import lay_out
-from ifdns_dspy.views.wording import grounds, headline, origin
+from ifdns_dspy.views.layout import Layout
 
 if TYPE_CHECKING:
     import jinja2
 
-MAX_TRACED_STEPS = 300
-
 
 def html_fragment(answer: Answer, question: str = "", options: Sequence[str] = (), heading: str = "Answer") -> str:
-    """The answer, the proof beside its sentences, and every stage with its rounds."""
-    return _render("fragment.html", answer, question, headline(answer, options, heading))
+    """The answer and why, each clause beside what it was understood as. Formulas and stages open on a click."""
+    return _render("fragment.html", answer, question, options, heading)
 
 
 def html_page(answer: Answer, question: str = "", options: Sequence[str] = (), heading: str = "Answer") -> str:
     """`html_fragment` as one self-contained page."""
-    return _render("page.html", answer, question, headline(answer, options, heading))
+    return _render("page.html", answer, question, options, heading)
 
 
-def _render(template: str, answer: Answer, question: str, title: str) -> str:
-    listed = {number for reading in answer.readings for number in reading["sentences"]}
-    readings = [*(cited for cited in _cited(answer.proof) if listed.isdisjoint(cited["sentences"])), *answer.readings]
-    shown = {"r": answer, "question": question, "title": title, "readings": readings, "users": _users(answer.proof)}
-    return _templates().get_template(template).render(shown)
+def _render(template: str, answer: Answer, question: str, options: Sequence[str], heading: str) -> str:
+    claim = next((each for each in answer.readings if each["role"] == "claim"), None)
+    question = question or (claim["text"] if claim else "")
+    is_formula = claim is not None and question == claim["formula"]
+    layout = Layout(answer, options, heading)
+    return templates().get_template(template).render(layout=layout, question=question, is_formula=is_formula)
 
 
 @functools.cache
-def _templates() -> "jinja2.Environment":
+def templates() -> "jinja2.Environment":
     import jinja2  # Late, so that the terminal view starts quickly.
 
     environment = jinja2.Environment(
@@ -43,7 +41,7 @@ def _templates() -> "jinja2.Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers: dict[str, Any] = {f.__name__: f for f in (changes, grounds, lay_out, origin)}
+    helpers: dict[str, Any] = {f.__name__: f for f in (changes, lay_out)}
     environment.globals |= helpers | {"METRICS": METRICS, "FULL_MARKS": FULL_MARKS}
     return environment
 
@@ -60,32 +58,3 @@ def changes(before: list[str], after: list[str]) -> list[tuple[str, str]]:
             lines += [("del", line) for line in before[old_start:old_end]]
             lines += [("ins", line) for line in after[new_start:new_end]]
     return lines
-
-
-def _users(proof: list[ProofStep]) -> dict[int, list[int]]:
-    """For each sentence, the steps that rest on it. In a very long proof, only those that cite it themselves."""
-    support: dict[int, set[int]] = {}
-    users = defaultdict(list)
-    for step in proof:
-        earlier = step.steps if len(proof) <= MAX_TRACED_STEPS else []
-        support[step.number] = set(step.sentences).union(*(support.get(number, ()) for number in earlier))
-        for sentence in support[step.number]:
-            users[sentence].append(step.number)
-    return users
-
-
-def _cited(proof: list[ProofStep]) -> list[Reading]:
-    """The sentences that the proof quotes. A rulebook's own are not among an answer's readings."""
-    quoted = {tuple(step.sentences): step for step in reversed(proof) if step.sentences}
-    return [
-        {
-            "label": ", ".join(step.clauses or map(str, numbers)),
-            "role": "premise",
-            "sentences": step.sentences,
-            "text": step.wording,
-            "formula": step.formula,
-            "status": "passed",
-            "findings": [],
-        }
-        for numbers, step in sorted(quoted.items())
-    ]
