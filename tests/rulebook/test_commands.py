@@ -1,5 +1,3 @@
-import csv
-import io
 import json
 import subprocess
 import sys
@@ -13,8 +11,6 @@ RULES = """\
 ∀x (Student(x) ∧ age(x) < 26 ∧ income(x) ≤ 1200.5 → Eligible(x))  # <b>Young</b> students may apply.
 ∀x (age(x) ≥ 26 ∨ LivesIn(x, paris) → ¬Eligible(x))               # =Others may not.\x1b[2J
 """
-TABLE = "name,student,age,income,lives in\nAnn,yes,20,1200.50,\nBob,no,30,,\nCy,yes,,,\n=Dee,,20,,Paris\n"
-VERDICTS = [("Ann", "true", "1"), ("Bob", "false", "2"), ("Cy", "unknown", ""), ("'=Dee", "false", "2")]
 
 
 @pytest.fixture
@@ -50,7 +46,7 @@ def test_a_verdict_that_an_open_line_could_change_is_not_shown_as_settled(run):
     result = run(
         "prove", "Eligible(a)", "--given", "age(a) = 30", **{"rules.logic": RULES + "? # Veterans are eligible."}
     )
-    assert "not settled" in result.stdout.splitlines()[0]
+    assert "not settled" in result.stdout.splitlines()[0].lower()
 
 
 @pytest.mark.parametrize(
@@ -60,42 +56,12 @@ def test_a_verdict_that_an_open_line_could_change_is_not_shown_as_settled(run):
         (["A", "--given", "B ∧"], {}, "given fact 1, column 4"),
         (["A"], {"rules.logic": "A\nB ∧ ∧"}, "rules.logic, line 2, column 5"),
         (["A", "--html", "rules.logic"], {}, "would overwrite"),
-        (["Eligible(x)", "--cases", "t"], {"t": "student\nmaybe"}, "line 2: column 'student': expected yes or no"),
-        (["Eligible(x)", "--cases", "t"], {"t": "age;income\n3;1.200"}, "thousands separator"),
-        (["Eligible(x)", "--cases", "t"], {"t": "age,studnet\n3,yes"}, "did you mean Student"),
-        (["Eligible(x)", "--cases", "t"], {"t": "a,b\n1,2"}, "or a header with a word"),
-        (["Eligible(x)", "--cases", "t"], {"t": "age,income\n3,1,200"}, "more cells than columns"),
-        (["Eligible(x)", "--cases", "t"], {"t": '{"age": 3}\n{"age": '}, "line 2: not valid JSON"),
     ],
 )
 def test_bad_input_gets_one_line_and_exit_2(run, args, files, message):
     result = run("prove", *args, **files)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
-
-
-@pytest.mark.parametrize(
-    "table",
-    [
-        TABLE,
-        "\ufeffCases 2027\r\n\r\n" + TABLE.replace(",", ";").replace(".50", ",50").replace("\n", "\r\n;;;;\r\n"),
-        TABLE.replace(",", "\t").replace("yes", "TRUE").replace("student", " Student ").replace("1200", "$1200"),
-        '{"id": "Ann", "Student": true, "age": 20, "income": 1200.5}\n{"id": "Bob", "given": ["age(x) = 30"]}\n\n'
-        '{"id": "Cy", "age": null}\n{"id": "=Dee", "LivesIn(x, paris)": true}\n',
-    ],
-    ids=["plain", "european", "tabs", "json-lines"],
-)
-@pytest.mark.parametrize("claim", ["Eligible(x)", "Eligible(applicant)"])
-def test_a_table_gets_a_verdict_and_its_rules_for_each_row(run, table, claim):
-    rows = list(csv.DictReader(io.StringIO(run("prove", claim, "--cases", "t", t=table).stdout)))
-    assert [(row["case"], row["verdict"], row["lines"]) for row in rows] == VERDICTS
-    assert rows[1]["rules"] == r"'=Others may not.\x1b[2J"
-
-
-def test_a_column_that_is_ignored_is_named(run):
-    result = run("prove", "Eligible(x)", "--cases", "t", "--json", t="age,colour\n30,red")
-    assert "'colour'" in result.stderr
-    assert json.loads(result.stdout)["cases"][0]["verdict"] == "false"
 
 
 def test_check_exits_with_1_on_a_fault(run):

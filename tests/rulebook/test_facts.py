@@ -66,6 +66,15 @@ def test_the_shapes_that_facts_take(claim, changes, found):
     assert BOOK.prove(claim, facts=CASE | changes).found == found
 
 
+def test_a_closure_that_the_document_states_is_cited_by_its_clause():
+    book = Rulebook.parse(
+        "@only Votes  # Nobody else votes.\n  @clause 2\nMember → Votes  # Members vote.\n  @clause 1"
+    )
+    ruling = book.prove("Votes", facts={"Member": False})
+    assert ruling.clauses == ["Clause 2: Nobody else votes.", "Clause 1: Members vote."]
+    assert [step.wording for step in ruling.proof if step.clauses == ["2"]] == ["Nobody else votes."]
+
+
 def test_a_question_names_a_bag_by_its_place_and_the_case_by_its_name():
     ruling = BOOK.prove("total(x)", facts=CASE | {"Bag": [{"weight": 3}, {}]})
     assert ruling.next_question == "What is the weight of bag 2, in pounds?"
@@ -187,13 +196,25 @@ def test_a_model_reads_a_story_into_lists_dates_and_values():
     assert "The other is 30." in [step.wording for step in result.proof]
 
 
+def test_a_list_of_one_is_a_list():
+    result, _ = asked(READ.format("").replace("b1, b2", "b1"), "What do I pay?", STORY.replace("two bags", "a bag"))
+    assert (result.answer, result.notes) == ("10", [])
+
+
 def test_what_a_story_does_not_say_is_asked_for():
     result, _ = asked(READ.format(""), "What do I pay?", STORY)
     assert (result.verdict, result.next_question) == ("unknown", "What is the weight of bag 2, in pounds?")
     assert result.needed_by == "Clause 1: Heavy bags cost more."
 
 
-@pytest.mark.parametrize("draft", ["You fly business. You pay nothing.", "As you fly business, you pay nothing."])
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "You fly business. You pay nothing.",
+        "You fly business. You pay nothing. Is this right?",
+        "As you fly business, you pay nothing.",
+    ],
+)
 def test_a_drafted_reply_is_never_taken_as_facts(draft):
     result, _ = asked("given: cabin(me) = business\nask total(me) = 0", draft, "I have a trip planned.")
     assert result.answer is None and "verify" in result.explanation[0]

@@ -17,6 +17,7 @@ from ifdns_dspy.rulebook import Rulebook
         ("I am over 60", "Are you over 60?"),
         ("the asker has a car", "Do you have a car?"),
         ("your partner has paid the fee", "Has your partner paid the fee?"),
+        ("you have been evicted", "Have you been evicted?"),
         ("you usually work nights", "Do you usually work nights?"),
         ("the parcels go abroad", "Do the parcels go abroad?"),
         ("The bike hire ends on a Sunday.", "Does the bike hire end on a Sunday?"),

@@ -15,7 +15,7 @@ from ifdns_dspy.logic.typed.nodes import nodes_in
 
 _MOST_RANKED = 24
 _MOST_EXAMINED = 6
-_MOST_TRIALS = 150  # for each input that is examined
+_MOST_TRIALS = 120  # for each input that is examined
 _ANSWERS_SAMPLED = 3
 
 
@@ -114,8 +114,11 @@ class Inquiry:
         """The best input for which two answers give different ends in some case."""
         interview = Interview(self.inputs, self.claim)
         needs = [wanted for wanted in self.outcome.needs or interview.needs(self.given) if self._may_ask(wanted)]
-        ranked = sorted(needs[:_MOST_RANKED], key=lambda wanted: self._left_after(wanted, interview))
-        for wanted in ranked[:_MOST_EXAMINED]:
+        firsts = {getattr(wanted, "name", ""): wanted for wanted in reversed(needs)}.values()
+        ranked = [wanted for wanted in needs if wanted in firsts][:_MOST_RANKED]  # One bag's weight stands for all.
+        if ranked[1:]:
+            ranked.sort(key=lambda wanted: self._left_after(wanted, interview))
+        for wanted in [*ranked, *(wanted for wanted in needs if wanted not in ranked)][:_MOST_EXAMINED]:
             if (support := self._changed_by(wanted)) is not None:
                 return Need(wanted, self._rule_for(wanted, support))
         if ranked and self._may_be_settled(needs):
@@ -156,7 +159,7 @@ class Inquiry:
     def _may_be_settled(self, needs: Sequence[Wanted]) -> bool:
         """False only if every run of answers is known to end with no verdict."""
         interview = Interview(self.inputs, self.claim)
-        if not all(map(self._trials.covers, needs)):
+        if not self.outcome.undefined and not all(map(self._trials.covers, needs)):
             return True
         cases = completed([interview], self._trials, self.given, _MOST_TRIALS)
         is_settled = any(interview.end(case).verdict in ("true", "false") for case in cases)

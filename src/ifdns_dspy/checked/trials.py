@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
+from random import Random
 from typing import Any, NamedTuple
 
 from ifdns_dspy.checked.inputs import ANY_NAME, Inputs
@@ -22,6 +23,7 @@ Wanted = Formula | Term  # an input of one case: an atom, a quantity, or the nam
 
 _MOST_MEMBERS = 50  # A longer range of numbers is tried at its thresholds.
 _MOST_BORROWED = 8
+_IN_ORDER = 40
 _ANY_DAY = datetime.date(2025, 6, 15)
 
 
@@ -34,6 +36,11 @@ class End(NamedTuple):
     @property
     def is_possible(self) -> bool:
         return self.verdict in ("true", "false", "unknown")
+
+
+class Glance(NamedTuple):
+    end: End
+    needs: tuple[Wanted, ...]
 
 
 class Trials:
@@ -67,6 +74,10 @@ class Trials:
         has_value = any(each.slot(side) for each in self.inputs)
         return has_value and isinstance(term, Literal) and not any(each.slot(term) for each in self.inputs)
 
+    def thresholds(self, name: str) -> list[Any]:
+        """The figures at which rules may treat a quantity differently."""
+        return [*self._compared.get(name, []), *(self._thresholds if name in self._computed_with else [])]
+
     def covers(self, wanted: Wanted) -> bool:
         """Whether any other answer would come to the same as one of `answers`."""
         if isinstance(wanted, Atom) or self._members(wanted):
@@ -79,8 +90,8 @@ class Trials:
             return [wanted, Not(wanted)] if isinstance(wanted, Atom) else []
         if any(each.is_listed(wanted.name) for each in self.inputs):
             named = self._placed(wanted.name, facts)
-            more = [f"{wanted.name.lower()}{len(named) + extra}" for extra in (1, 2)]
-            return [Listing(wanted.name, (*named, *more[:extra])) for extra in (1, 0, 2)]
+            more = [f"{wanted.name.lower()}{len(named) + extra}" for extra in (1, 2, 3)]
+            return [Listing(wanted.name, (*named, *more[:extra])) for extra in (1, 0, 2, 3)]
         return [Compare("=", wanted, value_term(value)) for value in self._members(wanted) or self._values(wanted)]
 
     def _result(self, wanted: Wanted) -> tuple[str, Sequence[Any]]:
@@ -158,15 +169,25 @@ class Interview:
         self.theory = inputs.theory
         self.question = question
         self.asked = 0
+        self._last: tuple[Sequence[Formula], Glance] | None = None
+
+    def glance(self, facts: Sequence[Formula]) -> Glance:
+        """What the rules give when they are just applied. `end` may make more of an "unknown"."""
+        if self._last is None or self._last[0] != facts:
+            self.asked += 1
+            try:
+                value, outcome = self.theory.glance(self.question, facts)
+                self._last = facts, Glance(End(outcome.verdict, value), outcome.needs)
+            except FragmentError:
+                self._last = facts, Glance(End("contradictory"), ())
+        return self._last[1]
 
     def needs(self, facts: Sequence[Formula]) -> tuple[Wanted, ...]:
-        self.asked += 1
-        try:
-            return self.theory.needs(self.question, facts)
-        except FragmentError:
-            return ()
+        return self.glance(facts).needs
 
     def end(self, facts: Sequence[Formula]) -> End:
+        if (end := self.glance(facts).end).verdict != "unknown":
+            return end
         try:
             if not isinstance(self.question, Term):
                 return End(self.theory.prove(self.question, facts).verdict)
@@ -180,16 +201,24 @@ def completed(
     interviews: Sequence[Interview], trials: Trials, facts: Sequence[Formula], most: int, but: Wanted | None = None
 ) -> Iterator[list[Formula]]:
     """Each case that `facts` can grow into by answering all that the `interviews` need, until they are asked `most`
-    times. With `but`, just the cases that still need that input, which is left open."""
-    pending = [list(facts)]
+    times. With `but`, just the cases that still need that input, which is left open.
+
+    The first cases come in order. After those it jumps about, so that a search that is cut short has seen all parts.
+    """
+    pending, chance = [list(facts)], Random(0)
     while pending and interviews[0].asked < most:
         case = pending.pop()
         needs = list(dict.fromkeys(wanted for interview in interviews for wanted in interview.needs(case)))
-        if but is not None and but not in needs:
+        others = [wanted for wanted in needs if wanted not in (but, interviews[0].question)]
+        is_wanted = but is None or but in needs
+        is_jumping = interviews[0].asked > _IN_ORDER
+        if is_wanted and others:
+            answers = [answer for answer in trials.answers(others[0], case) if answer not in case][::-1]
+            if is_jumping:
+                chance.shuffle(answers)
+            pending += [[*case, answer] for answer in answers]
             continue
-        others = [wanted for wanted in needs if wanted != but]
-        if not others:
+        if is_wanted:
             yield case
-            continue
-        answers = [answer for answer in trials.answers(others[0], case) if answer not in case]
-        pending += [[*case, answer] for answer in reversed(answers)]
+        if is_jumping and pending:
+            pending.append(pending.pop(chance.randrange(len(pending))))

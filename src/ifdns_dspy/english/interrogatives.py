@@ -57,6 +57,11 @@ class Asker:
                 return self.condition(Compare(NEGATED[op], left, right))  # type: ignore[arg-type]
             case Not(Atom() as atom) if denied := _denied(self.condition(atom).split()):
                 return " ".join(denied)
+            case Compare(_, Const(name) as left, _) if (name, 0) not in self.english.glosses:
+                clause = self.english.clause(fact)
+                return self._phrase(left) + _addressed(clause.removeprefix(self.english.term(left)))
+            case Atom(_, (_,)) if not self.english.glossed(fact):
+                return _with_article(_addressed(self._with_capitals(self.english.clause(fact))))
             case Atom() | Not(Atom()):
                 return _addressed(self._with_capitals(self.english.clause(fact)))
         return _addressed(self.english.clause(fact))
@@ -143,6 +148,18 @@ def _addressed(words: str) -> str:
     return re.sub(rf"\b(you (?:(?:{adverbs}|\w+ly) )?)(\w+)", lambda m: m[1] + _after_you(m[2]), words)
 
 
+def _with_article(clause: str) -> str:
+    """
+    >>> _with_article("Ann is member"), _with_article("Ann is local")
+    ('Ann is a member', 'Ann is local')
+    """
+    bare = re.fullmatch(r"(.* (?:is|are)) ([a-z]+)", clause)
+    classes = word_classes(bare[2]) if bare else {}
+    if not bare or "noun" not in classes or "adj" in classes or is_plural(bare[2]) or bare[2].endswith(("ed", "ing")):
+        return clause
+    return f"{bare[1]} {'an' if bare[2][0] in 'aeio' else 'a'} {bare[2]}"
+
+
 def _after_you(verb: str) -> str:
     return _AS_YOU.get(verb) or verb_forms(verb).get("s", verb)
 
@@ -188,7 +205,7 @@ def _with_auxiliary(words: list[str]) -> _Clause | None:
     if verb == "cannot":
         verb, rest = "can", ["not", *rest]
     following = next((word for word in rest if word not in _ADVERBS | {"not"}), "")
-    is_perfect = verb in _PERFECT and "participle" in verb_forms(following)
+    is_perfect = verb in _PERFECT and (following == "been" or "participle" in verb_forms(following))
     is_auxiliary = verb in _INVERTING or is_perfect or (verb in _DO and rest[:1] == ["not"])
     tense = _tense(verb)
     for joiner, word in zip(rest, rest[1:], strict=False):

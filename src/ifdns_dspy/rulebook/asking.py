@@ -8,7 +8,9 @@ from ifdns_dspy.checked.program import CheckedIFDNS
 from ifdns_dspy.checked.translation import Translation
 from ifdns_dspy.documents.clauses import split_clauses
 from ifdns_dspy.documents.limits import MAX_QUESTION_CHARACTERS
+from ifdns_dspy.english.lexicon import FUNCTION_WORDS, split_words, word_set
 from ifdns_dspy.errors import InputError
+from ifdns_dspy.evidence.records import Reading
 from ifdns_dspy.models.usage import metered
 from ifdns_dspy.pipeline.problem import Problem
 from ifdns_dspy.pipeline.result import Result
@@ -16,6 +18,9 @@ from ifdns_dspy.pipeline.result import Result
 STATES_FACTS = (
     "Several statements are not one question, and none of them is taken as a fact. Give the facts of the case as "
     '"given", and check a drafted reply with "verify".'
+)
+_OF_RIGHTNESS = word_set(
+    "true false unknown right wrong correct accurate ok okay yes reply draft answer above following"
 )
 
 
@@ -26,6 +31,16 @@ def story_of(given: Sequence[str]) -> str:
     return facts
 
 
+def as_given(readings: Sequence[Reading]) -> list[Reading]:
+    """The sentences of a case are no part of the rulebook, so they have no numbers in it."""
+    return [{**each, "role": "given", "sentences": []} if each["role"] == "premise" else each for each in readings]
+
+
+def _asks_if_right(sentence: str) -> bool:
+    """Whether it only points at the other sentences, as "Is this correct?" does."""
+    return sentence.endswith("?") and set(split_words(sentence)) <= FUNCTION_WORDS | _OF_RIGHTNESS
+
+
 def ask(book: Translation, question: str, given: Sequence[str], program: CheckedIFDNS) -> Result:
     """The answer, with `readings` of the question and the facts. It is never a guess.
 
@@ -33,7 +48,8 @@ def ask(book: Translation, question: str, given: Sequence[str], program: Checked
     """
     problem = Problem.of(story_of(given), question)
     book.theory  # noqa: B018  A fault in the rules is an error, before any call is spent.
-    *before, last = [clause.text for clause in split_clauses(question)] or [question]
+    sentences = [clause.text for clause in split_clauses(question) if not _asks_if_right(clause.text)]
+    *before, last = sentences or [question]
     is_statement = not last.endswith("?")
     if is_statement and any(not text.endswith("?") for text in before):
         return Result.of(None, verdict="untranslated", explanation=[STATES_FACTS])
@@ -46,8 +62,6 @@ def ask(book: Translation, question: str, given: Sequence[str], program: Checked
     deduced = program.deduce(problem, symbolized)
     staged = {"symbolize": symbolized, "deduce": deduced, "verbalize": program.verbalize(problem, deduced)}
     result = program.without_guessing(staged)
-    for reading in result.readings:
-        if reading["role"] == "premise":
-            reading.update(role="given", sentences=[])
+    result.readings = as_given(result.readings)
     result.usage = usage
     return result

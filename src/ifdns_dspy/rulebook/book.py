@@ -20,6 +20,7 @@ from ifdns_dspy.logic.names import Name, names_in
 from ifdns_dspy.logic.parser import as_formula, parse_question
 from ifdns_dspy.logic.query import Query
 from ifdns_dspy.rulebook.checks import Finding, check
+from ifdns_dspy.rulebook.claims import Verification
 from ifdns_dspy.rulebook.facts import Form
 from ifdns_dspy.rulebook.slips import lacks, unknown_words
 
@@ -27,10 +28,10 @@ MAX_BYTES = 20_000_000
 
 # dspy.Tool shows a model each method's docstring and argument types, and a model can only write text.
 if TYPE_CHECKING:
-    Claim = str | Formula | Term
+    Asked = str | Formula | Term
     Given = Iterable[str | Formula]
 else:
-    Claim, Given = str, Sequence[str]
+    Asked, Given = str, Sequence[str]
 
 
 class Rulebook(Translation):
@@ -89,15 +90,23 @@ class Rulebook(Translation):
 
     # dspy.Tool reads this docstring and evaluates these annotations, so the last one is a name that loads on use.
     def ask(self, question: str, given: Sequence[str] = ()) -> "ifdns_dspy.Result":
-        """Answer a yes/no question from the rules, with a proof. `given` holds the facts of the case, each a plain
-        English sentence that names whom it is about. With no answer, or "unknown", `explanation` says what is lacking.
+        """Answer a question for a yes, a no or a value from the rules, with a proof. `given` holds the facts of the
+        case in plain English. With "unknown" comes the `next_question`, and with no answer an `explanation`.
         """
         from ifdns_dspy.rulebook.asking import ask
 
         return ask(self, question, given, ifdns_dspy.CheckedIFDNS())
 
+    def verify(self, draft: str, given: Sequence[str] = ()) -> Verification:
+        """Check a drafted reply against the rules. Each of its claims gets a verdict, with the clauses behind it.
+        `given` holds the facts of the case in plain English; nothing that the draft says is taken as a fact.
+        """
+        from ifdns_dspy.rulebook.verifying import verify
+
+        return verify(self, draft, given, ifdns_dspy.CheckedIFDNS())
+
     def prove(
-        self, claim: Claim, given: Given = (), facts: dict[str, Any] | None = None, assume: bool = True
+        self, claim: Asked, given: Given = (), facts: dict[str, Any] | None = None, assume: bool = True
     ) -> Ruling:
         """The verdict on the formula `claim`, or the value of a term, with a proof. The case is `given` as formulas,
         or as `facts` by the names of the inputs, and then `x` stands for it. With "unknown" comes the next question.
@@ -141,9 +150,12 @@ class Rulebook(Translation):
         strange = [lacks(self, name) for name in names if name.kind != "constant" and not self.knows(name)]
         return Translation([*self.theory.items, *facts, *query.given], self.semantics, objections or unread, strange)
 
-    def check(self) -> list[Finding]:
-        """Faults in the rules, saved expectations that fail, and warnings, in order of line."""
-        return check(self)
+    def check(self, against: "Rulebook | None" = None) -> list[Finding]:
+        """Faults in the rules, saved expectations that fail, and warnings, in order of line.
+
+        `against` an older version, also a case for each outcome that has changed.
+        """
+        return check(self, against)
 
     def outcome(self, claim: Formula, given: list[Formula]) -> Outcome:
         try:

@@ -1,20 +1,22 @@
 """Faults that a rulebook can have before any case is put to it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 from ifdns_dspy.english.names import alike_pairs
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.logic import Formula, Theory, disjoin
+from ifdns_dspy.logic import Formula, Term, Theory, disjoin
 from ifdns_dspy.logic.backward import clauses_of, subject
 from ifdns_dspy.logic.facts import value_term
 from ifdns_dspy.logic.formula import TRUE
-from ifdns_dspy.logic.items import Expectation, Only
+from ifdns_dspy.logic.items import Entry, Expectation, Only
 from ifdns_dspy.logic.operations import is_literal
+from ifdns_dspy.rulebook.changes import changes
 from ifdns_dspy.rulebook.clashes import Case, clashes, concrete, example, final_rules, lone_rules, try_case
+from ifdns_dspy.rulebook.gaps import gaps
 
 if TYPE_CHECKING:
     from ifdns_dspy.checked.ruling import Ruling
@@ -22,7 +24,18 @@ if TYPE_CHECKING:
 
 _FEW_CASES = 8
 
-Kind = Literal["contradiction", "clash", "never-fires", "redundant", "similar-names", "expectation", "open", "timeout"]
+Kind = Literal[
+    "contradiction",
+    "clash",
+    "gap",
+    "changed",
+    "never-fires",
+    "redundant",
+    "similar-names",
+    "expectation",
+    "open",
+    "timeout",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +49,37 @@ class Finding:
     is_fault: bool = True
 
 
-def check(book: "Rulebook") -> list[Finding]:
+def check(book: "Rulebook", against: "Rulebook | None" = None) -> list[Finding]:
     findings = [*_rule_findings(book), *_similar_names(book), *_failed_expectations(book), *_open_lines(book)]
+    findings += _changes(book, against) if against else []
     return sorted(dict.fromkeys(findings), key=lambda finding: finding.lines)
+
+
+def _gaps(book: "Rulebook") -> Iterator[Finding]:
+    """Only a figure that falls between two rules is plainly a slip. A text may mean to leave any other case open."""
+    for gap in gaps(book):
+        lacks = "no rule gives a value to" if isinstance(gap.question, Term) else "no rule decides"
+        message = f"{lacks} {gap.question}{_for(gap.case)}"
+        yield _citing("gap", gap.rules, message, is_fault=gap.crack is not None)
+
+
+def _changes(book: "Rulebook", old: "Rulebook") -> Iterator[Finding]:
+    for change in changes(book, old):
+        message = f"{change.question} was {change.before} and is now {change.now}{_for(change.case)}"
+        yield _citing("changed", change.rules, message, is_fault=False)
+
+
+def _for(case: Case) -> str:
+    return f" for a case with {'; '.join(map(str, case))}" if case else ""
+
+
+def _citing(kind: Kind, rules: Sequence[Entry | Only], message: str, is_fault: bool = True) -> Finding:
+    return Finding(kind, tuple(rule.line for rule in rules), message, tuple(rule.text for rule in rules), is_fault)
 
 
 def _about(book: "Rulebook", kind: Kind, premises: tuple[int, ...], message: str) -> Finding:
     rules = [book.theory.lines[index] for index in premises if index < len(book.theory.lines)]
-    return Finding(kind, tuple(rule.line for rule in rules), message, tuple(rule.text for rule in rules))
+    return _citing(kind, rules, message)
 
 
 def _rule_findings(book: "Rulebook") -> Iterator[Finding]:
@@ -55,12 +91,13 @@ def _rule_findings(book: "Rulebook") -> Iterator[Finding]:
     else:
         clashing = dict(clashes(book.theory))
         for premises, case in clashing.items():
-            yield _about(book, "clash", premises, f"these clash for a case with {'; '.join(map(str, case))}")
+            yield _about(book, "clash", premises, f"these clash{_for(case)}")
         dead = list(_never_firing(book))
         for premises, message in dead:
             if not any(len(set(premises[1:]) & set(clash)) > 1 for clash in clashing):  # else it echoes that clash
                 yield _about(book, "never-fires", premises, message)
         yield from _redundant(book, {premises[0] for premises, _ in dead})
+        yield from _gaps(book)
 
 
 def _never_firing(book: "Rulebook") -> Iterator[tuple[tuple[int, ...], str]]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import combinations, count, islice, product
 from typing import Any, NamedTuple
 
@@ -19,22 +19,24 @@ from ifdns_dspy.logic import (
     Term,
     Theory,
     Var,
+    subformulas,
     substitute,
 )
 from ifdns_dspy.logic.backward import clauses_of, subject, unify
 from ifdns_dspy.logic.comparisons import MIRRORED
 from ifdns_dspy.logic.facts import NEGATED, bound_entails, plain_number, value_term
-from ifdns_dspy.logic.formula import TRUE, Compare, Func, Not, Num
+from ifdns_dspy.logic.formula import TRUE, Compare, Each, Func, Not, Num
 from ifdns_dspy.logic.items import Only
 from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.logic.operations import negate, variables
 from ifdns_dspy.logic.sorts import symbol
-from ifdns_dspy.logic.typed.nodes import applications
+from ifdns_dspy.logic.typed.nodes import applications, nodes_in
 
 _MOST_CASES = 16  # tried for each pair of rules
 _MOST_CLASHES = 20  # reported for each predicate
 _MOST_CLAUSES = 32  # taken from each premise
 _DEEPEST = 8
+_LONGEST_LIST = 100
 
 Case = list[Formula]
 
@@ -69,11 +71,26 @@ def concrete(theory: Theory, case: Case) -> Iterator[Case]:
     invented = {term: type for term, type in typed.items() if _is_invented(term) and type in theory.signature.types}
     facts = [fact for fact in case if not (isinstance(fact, Member) and fact.term in invented)]
     finite = {term: members for term, type in invented.items() if (members := theory.members(type))}
-    for type in dict.fromkeys(type for term, type in invented.items() if term not in finite):
-        facts.append(Listing(type, tuple(str(term) for term in invented if invented[term] == type)))
-    for members in product(*(members[:_MOST_CASES] for members in finite.values())):
-        terms = dict(zip(finite, map(value_term, members), strict=True))
-        yield [substitute(fact, terms) for fact in facts] if terms else facts
+    listed = dict.fromkeys(type for term, type in invented.items() if term not in finite)
+    for others in _other_members(case) if listed else [()]:
+        listings = [
+            Listing(type, (*others, *(str(term) for term in invented if invented[term] == type))) for type in listed
+        ]
+        for members in product(*(members[:_MOST_CASES] for members in finite.values())):
+            terms = dict(zip(finite, map(value_term, members), strict=True))
+            yield [*(substitute(fact, terms) if terms else fact for fact in facts), *listings]
+
+
+def _other_members(case: Case) -> Iterator[tuple[str, ...]]:
+    """Who else to list ahead of an invented member, where a case turns on its position or on a total."""
+    tests = [part for fact in case for part in nodes_in(fact) if isinstance(part, Compare) and _is_about_a_list(part)]
+    figures = [int(side.value) for test in tests for side in (test.left, test.right) if isinstance(side, Num)]
+    sizes = {0, *(figure + step for figure in figures for step in (-1, 0) if 0 <= figure + step <= _LONGEST_LIST)}
+    return (tuple(f"other{number + 1}" for number in range(size)) for size in sorted(sizes))
+
+
+def _is_about_a_list(test: Compare) -> bool:
+    return any(isinstance(part, Each) or isinstance(part, Func) and part.name == "position" for part in nodes_in(test))
 
 
 def _is_invented(term: Term) -> bool:
@@ -218,11 +235,28 @@ def _clash(
             continue
         outcome = try_case(theory, case)
         if outcome and outcome.verdict == "contradictory":
-            possible = try_case(background(), case)
             premises = tuple(index for index in outcome.support if index < len(theory.premises))
-            if possible and possible.verdict == "true" and len(premises) > (pair[0].premise != pair[1].premise):
+            if len(premises) > (pair[0].premise != pair[1].premise) and _is_possible(background(), case):
                 return premises, case
     return None
+
+
+def _is_possible(theory: Theory, case: Case) -> bool:
+    """The rule semantics take bounds as they come, so whether any figures meet them is put to the classical prover."""
+    outcome = try_case(theory, case)
+    if outcome is None or outcome.verdict != "true":
+        return False
+    if theory.semantics == "classical" or not any(
+        isinstance(part, Compare) for each in case for part in subformulas(each)
+    ):
+        return True
+    outcome = try_case(_classical(theory), case)
+    return outcome is None or outcome.verdict != "contradictory"
+
+
+@lru_cache(maxsize=1)
+def _classical(theory: Theory) -> Theory:
+    return Theory([item for item in theory.items if not isinstance(item, Only)], "classical")
 
 
 def _conditions(rule: _Rule, args: Sequence[Term], names: Iterator[Const]) -> Case | None:

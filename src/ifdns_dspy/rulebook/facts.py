@@ -70,9 +70,12 @@ class Form:
         if not isinstance(facts, Mapping):
             raise InputError(f"the facts must be an object with a value for each input, not {shown(facts)}")
         case = self._case(facts, claim)
-        stated = list(self._read_object(facts, case, None, ""))
+        stated = self.about(case, facts)
         named = {} if ("x", 0) in self.inputs.slots else {_X: case}
         return substitute(claim, named), [*stated, *(substitute(fact, named) for fact in given)]  # type: ignore[arg-type]
+
+    def about(self, case: Const, facts: Mapping[str, Any]) -> list[Formula]:
+        return list(self._read_object(facts, case, None, ""))
 
     def _case(self, facts: Mapping[str, Any], claim: Formula | Term) -> Const:
         """Whom the facts are about: the claim's subject, the `name` that they give, or the rules' one individual."""

@@ -87,13 +87,13 @@ def _number(slot: Slot, value: Any) -> Fraction:
 
 def _check_unit(slot: Slot, unit: str) -> None:
     """An input with no declared unit may have one in its name, as `owe_dollar` does."""
-    stated = _unit_words(unit)
-    if stated != _unit_words(slot.unit) and (slot.unit or stated != _unit_words(slot.name)[-1:]):
+    stated = unit_words(unit)
+    if stated != unit_words(slot.unit) and (slot.unit or stated != unit_words(slot.name)[-1:]):
         has = f"is in {slot.unit}" if slot.unit else "has no unit"
         raise InputError(f"{slot.name} {has}, and {unit!r} is never converted")
 
 
-def _unit_words(unit: str) -> list[str]:
+def unit_words(unit: str) -> list[str]:
     return [_SIGNS[unit]] if unit in _SIGNS else list(map(singular, split_words(unit)))
 
 
