@@ -2,17 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import click
 
+from ifdns_dspy.cli.cases import print_cases
 from ifdns_dspy.documents.files import read_input, write_text
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.pipeline.problem import Semantics
-from ifdns_dspy.views.terminal import plain
-
-if TYPE_CHECKING:
-    from ifdns_dspy.rulebook import Rulebook
 
 
 @click.command("prove")
@@ -28,7 +25,7 @@ if TYPE_CHECKING:
 @click.option(
     "--cases",
     type=click.Path(dir_okay=False),
-    help="A CSV or JSON Lines table. Prints a verdict for each row, which is x in CLAIM.",
+    help="A CSV, JSON Lines or .xlsx table. Prints a result for each row, which is x in CLAIM.",
 )
 @click.option("--assume/--no-assume", default=True, help="Use assumptions where a proof needs them. Default: on.")
 @click.option("--html", type=click.Path(dir_okay=False), help="Also write the result as a self-contained page.")
@@ -60,35 +57,10 @@ def command(
     book = Rulebook.load(rules)
     book = book.under(semantics) if semantics else book
     if cases:
-        _print_cases(book, claim, given, cases, as_json)
+        print_cases(book, claim, given, assume, cases, as_json)
         return
     case = read_facts(read_input(facts, MAX_BYTES), "standard input" if facts == "-" else facts) if facts else None
     ruling = book.prove(claim, given, case, assume)
     click.echo(json.dumps(ruling.as_json(), indent=2) if as_json else ruling)
     if html:
         write_text(html, html_page(ruling.typed(), str(ruling.claim), heading=ruling.heading))
-
-
-def _print_cases(book: "Rulebook", claim: str, given: tuple[str, ...], path: str, as_json: bool) -> None:
-    from ifdns_dspy.evaluation.tables import Table
-    from ifdns_dspy.rulebook.cases import CaseTable
-
-    table = CaseTable(book, claim, given)
-    rows = [case.as_json() for case in table.decide(path)]
-    for note in table.notes:
-        click.echo(f"ifdns: {plain(note)}", err=True)
-    if as_json:
-        click.echo(json.dumps({"cases": rows}, indent=2))
-        return
-    cells = [
-        [
-            plain(row["case"]),
-            row["verdict"],
-            "yes" if row["settled"] else "no",
-            " ".join(map(str, row["lines"])),
-            plain(" | ".join(row["rules"])),
-        ]
-        for row in rows
-    ]
-    csv_text = Table("", ["case", "verdict", "settled", "lines", "rules"], cells).as_csv()
-    click.echo(csv_text.replace("\r\n", "\n"), nl=False)

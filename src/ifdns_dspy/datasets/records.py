@@ -29,7 +29,7 @@ def read_records(path: Path) -> Iterator[Record]:
         return (Record(f"row {row.line}", row.cells) for row in rows)
     text = read_text(path, MAX_BYTES)
     if path.suffix.lower() not in (".csv", ".tsv") and is_json(text):
-        rows = json_rows(text, str(path), json.JSONDecoder())
+        rows = json_rows([text], str(path), json.JSONDecoder())
     else:
         expected = "JSON, JSON Lines, or CSV with a header such as context,question,answer"
         rows = csv_rows(text, str(path), _is_header, expected, _field_name)

@@ -1,186 +1,188 @@
 """Putting one claim to every row of a table of cases."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TextIO
 
 from ifdns_dspy.checked.ruling import Ruling
-from ifdns_dspy.documents.files import read_text
-from ifdns_dspy.documents.rows import Row
-from ifdns_dspy.english.names import look_alike, plain_key
+from ifdns_dspy.documents.rows import Batch
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.logic import Atom, Compare, Const, Formula, Func, Num, free_variables, parse, substitute
-from ifdns_dspy.logic.format import read_formulas
-from ifdns_dspy.logic.names import Name, names_in
-from ifdns_dspy.logic.operations import signed
+from ifdns_dspy.logic import Const, Formula, Term, substitute
 from ifdns_dspy.rulebook.book import Rulebook, read_question
-from ifdns_dspy.rulebook.tables import is_empty, read_number, read_rows, read_truth
+from ifdns_dspy.rulebook.tables import output
+from ifdns_dspy.rulebook.tables.bands import Bands
+from ifdns_dspy.rulebook.tables.columns import ROW, Columns, stated
+from ifdns_dspy.rulebook.tables.figures import INPUT, Figure
+from ifdns_dspy.rulebook.tables.reading import Amounts, Read, Reader, keys_of
+from ifdns_dspy.rulebook.tables.sharing import Decision, Proofs
+from ifdns_dspy.rulebook.tables.sources import file_batches, is_workbook, record_batches
+from ifdns_dspy.rulebook.tables.subjects import Subjects
 
-MAX_BYTES = 100_000_000
-_LABELS = {"id", "case", "caseid", "name"}
-_GIVEN = {"given", "fact"}
-_SUMMARY_ROWS = {"total", "grand total", "sum", "average"}
-_ROW = Const("x")
+Source = str | Path | Iterable[Mapping[str, Any]]
+
+_SUMMARY_ROWS = {"total", "totals", "grand total", "subtotal", "sum", "average"}
+_MOST_NOTES = 100
 
 
-class Case(NamedTuple):
-    """`label` is the row's id or name, or else its number."""
+class Case:
+    """The result for one row. `label` is the row's id or name, or else its number."""
 
-    label: str
-    line: int
-    ruling: Ruling
+    def __init__(self, label: str, line: int, decision: Decision, value: Any, rule: Callable[[], Ruling]) -> None:
+        self.label, self.line = label, line
+        self.verdict, self.settled, self.basis = decision.verdict, decision.settled, decision.basis
+        self.cited, self.assumptions = decision.cited, decision.assumptions
+        self.value = Fraction(value) if isinstance(value, Decimal | int) else value
+        self._decision, self._rule = decision, rule
+
+    def __repr__(self) -> str:
+        return f"Case({self.label!r}, verdict={self.verdict!r}, value={self.value}, basis={self.basis!r})"
+
+    @cached_property
+    def ruling(self) -> Ruling:
+        """The row's own proof, step by step, and its next question. This asks the prover."""
+        return self._rule()
 
     def as_json(self) -> dict[str, Any]:
-        cited = self.ruling.cited
-        return {
-            "case": self.label,
-            "verdict": self.ruling.verdict,
-            "settled": self.ruling.settled,
-            "basis": self.ruling.basis,
-            "lines": [rule.line for rule in cited],
-            "rules": [rule.text for rule in cited],
-        }
+        return output.as_json(self.label, self._decision, self.value)
 
 
 class CaseTable:
-    """Each row describes one individual, which is `x` in `claim`. Each column is a word of the rulebook.
+    """Each row describes one case, which is `x` in the formula or term `claim`. Each column is a word of the rulebook.
 
     `notes` collects, once each, the columns and words that the rulebook does not know, and its open lines.
+    `proofs` counts the rows for which the prover was asked; the others shared their proofs.
     """
 
-    def __init__(self, book: Rulebook, claim: str | Formula, given: Iterable[str | Formula] = ()) -> None:
-        self.book = book
-        self.claim, self.given = read_question(claim, given)
-        self._subject = _subject(self.claim, book)
-        self._columns: dict[str, Name | Formula | str | None] = {}
-        self._known: dict[tuple[str, str, str], list[Formula]] = {}
-        self._constants = {_folded(name.text): Const(name.text) for name in book.names if name.kind == "constant"}
-        self._words: dict[str, list[Name]] = {}
-        for name in dict.fromkeys([*book.names, *names_in([self.claim])]):
-            if name.kind != "constant" or book.theory.is_numeric(name.text, 0):
-                self._words.setdefault(_folded(plain_key(name.text)), []).append(name)
+    def __init__(
+        self, book: Rulebook, claim: str | Formula | Term, given: Iterable[str | Formula] = (), assume: bool = True
+    ) -> None:
+        self.book, self.assume = book, assume
+        question, self.given = read_question(claim, given)
+        self.claim = book.theory.as_term(question) if book.theory.is_term(question) else question
+        self.proofs = 0
         self.notes = dict.fromkeys(book.unknown_words(self.claim, self.given, refuse=True))
         for entry in book.marked:
             self.notes[f"Line {entry.line} is still open, so some verdicts may not be settled: {entry.text}"] = None
+        self._most_notes = len(self.notes) + _MOST_NOTES
+        self._columns = Columns(book, [self.claim, *self.given])
+        self.subjects = Subjects(book, self.claim, self.given, self._columns.names)
 
-    def decide(self, path: str | Path) -> Iterator[Case]:
-        rows = read_rows(read_text(path, MAX_BYTES), str(path), self._is_column)
-        for number, row in enumerate(rows, 1):
-            try:
-                label, ruling = self._decide(row)
-            except InputError as error:
-                raise InputError(f"{path}, line {row.line}: {error}") from error
-            yield Case(label or str(number), row.line, ruling)
+    def decide(self, source: Source) -> Iterator[Case]:
+        """The result for each row of a CSV, JSON Lines or Excel file, or for each of some dicts."""
+        for rows, results in self._decide(source):
+            for row, (line, label, decision, value) in enumerate(zip(rows.read.lines, *results, strict=True)):
+                yield Case(label, line, decision, value, partial(rows.rule, row))
 
-    def _decide(self, row: Row) -> tuple[str, Ruling]:
-        labels, facts, written = [], list(self.given), []
-        for title, value in row.cells.items():
-            column = self._column(title)
-            if column == "label":
-                labels.append(_text(value))
-            elif column is None:
-                if value not in ("", None):
-                    self.notes[f"The column {title!r} is not a word of the rulebook, and was ignored."] = None
-            else:
-                for cell in map(_text, value if isinstance(value, list) else [value]):
-                    (written if column == "given" else facts).extend(self._facts(title, cell, row.separator))
-        label = labels[0] if labels else ""
-        if len(facts) == len(self.given) and not written:
-            self.notes[f"Line {row.line} states no fact about its case."] = None
-        if label.lower() in _SUMMARY_ROWS:
-            self.notes[f"Line {row.line} looks like a summary row, but was decided as a case."] = None
-        subject = self._subject
-        if free_variables(Atom("", (subject,))):
-            named = {_folded(name.text): Const(name.text) for name in names_in(written) if name.kind == "constant"}
-            subject = named.get(_folded(label)) or self._constants.get(_folded(label)) or Const("case")
-        terms = {_ROW: subject, self._subject: subject}
-        formulas = [substitute(formula, terms) for formula in [self.claim, *facts, *written]]  # type: ignore[arg-type]
-        claim, *facts = formulas
-        if written:
-            self.notes |= dict.fromkeys(self.book.unknown_words(claim, facts, refuse=True))
-        return label, self.book.rule(claim, facts)
+    def write_csv(self, source: Source, file: TextIO) -> None:
+        """Write the results as they come, so an error in a late row leaves the earlier ones in `file`."""
+        output.write_csv((results for _, results in self._decide(source)), file, isinstance(self.claim, Term))
 
-    def _is_column(self, title: str) -> bool:
-        key = _folded(plain_key(title))
-        return key in self._words or key in _GIVEN or key in _LABELS or self._formula(title) is not None
+    def write_json(self, source: Source, file: TextIO) -> None:
+        output.write_json((results for _, results in self._decide(source)), file)
 
-    def _formula(self, title: str) -> Formula | None:
-        """A title such as `Owns(x, car)`."""
-        with suppress(InputError):
-            formula = parse(title)
-            if "(" in title and all(name in self.book.names or name.kind == "constant" for name in names_in([formula])):
-                return formula
-        return None
+    def note(self, text: str) -> None:
+        self.notes[text if len(self.notes) < self._most_notes or text in self.notes else "And so on."] = None
 
-    def _column(self, title: str) -> Name | Formula | str | None:
-        if title not in self._columns:
-            self._columns[title] = self._formula(title) or self._word(title)
-        return self._columns[title]
+    def _decide(self, source: Source) -> Iterator[tuple["_Rows", output.Results]]:
+        batches, place = self._open(source)
+        bands = partial(Bands, formulas=[*self.book.inputs.formulas, self.claim, *self.given])
+        reader = Reader(self._columns, bands, place, self.note)
+        proofs = Proofs(self._may_share)
+        count = 0
+        for batch in batches:
+            rows = _Rows(self, reader.read(batch), reader)
+            asked = proofs.count
+            results = output.Results(self._labels(rows.read, count), *proofs.decide(rows))
+            self.proofs += proofs.count - asked
+            count += len(batch.lines)
+            yield rows, results
 
-    def _word(self, title: str) -> Name | str | None:
-        bare = re.sub(r"\s*\(.*\)$", "", title)  # `age(x)`, or `age (years)`
-        key = _folded(plain_key(bare))
-        names = self._words.get(key, [])
-        names = [name for name in names if _folded(name.text) == _folded(bare)] or names
-        if len(names) > 1:
-            raise InputError(f"the column {title!r} could be {' or '.join(map(str, names))}")
-        if names:
-            return names[0]
-        if key in _LABELS or key in _GIVEN:
-            return "label" if key in _LABELS else "given"
-        for name in self.book.names:
-            if bare and name.kind != "constant" and look_alike(name._replace(text=bare), name):
-                raise InputError(f"the rulebook does not know the column {title!r}; did you mean {name.text}?")
-        return None
+    def _open(self, source: Source) -> tuple[Iterator[Batch], Callable[[int], str]]:
+        """The batches, and how to word a place in them."""
+        if not isinstance(source, str | Path):
+            return record_batches(source), lambda line: f"row {line}"
+        batches = file_batches(source, lambda cells: sum(self._columns.is_known(cell.strip()) for cell in cells))
+        return batches, lambda line: f"{source}, {'row' if is_workbook(source) else 'line'} {line}"
 
-    def _facts(self, title: str, cell: str, separator: str) -> list[Formula]:
-        if (title, cell, separator) not in self._known:
-            try:
-                self._known[title, cell, separator] = [] if is_empty(cell) else self._read(title, cell, separator)
-            except InputError as error:
-                raise InputError(f"column {title!r}: {error}") from error
-        return self._known[title, cell, separator]
+    def _labels(self, read: Read, earlier_rows: int) -> Sequence[str]:
+        labels = next(iter(read.labels.values()), [""] * len(read.lines))
+        if not _SUMMARY_ROWS.isdisjoint(map(str.lower, labels)):
+            for line, label in zip(read.lines, labels, strict=True):
+                if label.lower() in _SUMMARY_ROWS:
+                    self.note(f"Line {line} looks like a summary row, but was decided as a case.")
+        if all(labels):
+            return labels
+        return [label or str(number) for number, label in enumerate(labels, earlier_rows + 1)]
 
-    def _read(self, title: str, cell: str, separator: str) -> list[Formula]:
-        match self._column(title):
-            case Name("predicate", text, 0 | 1 as arity):
-                return [signed(Atom(text, (_ROW,) * arity), read_truth(cell))]
-            case Name("predicate", text, 2):
-                return [Atom(text, (_ROW, self._value(cell, separator)))]
-            case Name("function" | "constant", text, 0 | 1 as arity):
-                is_number = self.book.theory.is_numeric(text, arity)
-                value = Num(read_number(cell, separator)) if is_number else self._value(cell, separator)
-                return [Compare("=", Func(text, (_ROW,)) if arity else Const(text), value)]
-            case Name() as name:
-                raise InputError(f"{name} has too many places for one cell; use a formula as the title")
-            case str() | None:
-                return read_formulas(cell)
-            case formula:
-                return [signed(formula, read_truth(cell))]
+    def _may_share(self, ruling: Ruling) -> bool:
+        """Whether a verdict stands can turn on the draft of an open line, whose comparisons are not traced."""
+        return not self.has_drafts or ruling.basis == "none"
 
-    def _value(self, cell: str, separator: str) -> Const | Num:
-        if re.fullmatch(r"[-+−$€£¥]*\d[\d.,\s]*", cell):
-            return Num(read_number(cell, separator))
-        return self._constants.get(_folded(cell), Const(cell))
+    @cached_property
+    def has_drafts(self) -> bool:
+        return any(re.search("[<>=≤≥≠]", entry.draft.replace("->", "")) for entry in self.book.marked)
 
 
-def _subject(claim: Formula, book: Rulebook) -> Const:
-    """What stands for the row in `claim`: a variable, else a name that is new to the rulebook, else its first name."""
-    names = [name for name in names_in([claim]) if name.kind == "constant" and not book.theory.is_numeric(name.text, 0)]
-    choices = free_variables(claim) or [name.text for name in names if name not in book.names]
-    if len(choices) > 1:
-        raise InputError(f"the claim could be about {' or '.join(choices)}; write x for the individual in each row")
-    return Const(choices[0] if choices else names[0].text if names else "x")
+class _Rows:
+    """One batch, as `Proofs` needs it."""
 
+    def __init__(self, table: CaseTable, read: Read, reader: Reader) -> None:
+        self.table, self.read, self._place = table, read, reader.place
+        self._names = table.subjects.of(read, reader)
+        self.keys = keys_of(read, self._names)
+        self._has_formulas = table.has_drafts or any(facts.is_written for facts in read.facts.values())
 
-def _folded(text: str) -> str:
-    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFC", text).casefold())
+        self._note_empty_rows()
 
+    def _note_empty_rows(self) -> None:
+        if any(None not in column.keys for column in (*self.read.facts.values(), *self.read.amounts.values())):
+            return
+        for line, (_, _, *keys) in zip(self.read.lines, self.keys, strict=True):  # type: ignore[misc]
+            if keys.count(None) == len(keys):
+                self.table.note(f"Line {line} states no fact about its case.")
 
-def _text(value: Any) -> str:
-    if isinstance(value, dict | list):
-        raise InputError("expected a plain value or a list of them, found a nested one")
-    return "" if value is None else str(value).strip()
+    def _facts(self, row: int) -> Iterator[tuple[Formula, Amounts | None]]:
+        """What a row states, in the order of its cells. A quantity comes with its column."""
+        for title in self.read.titles:
+            if facts := self.read.facts.get(title):
+                yield from ((fact, None) for fact in facts.meanings[facts.keys[row]])
+            elif (amounts := self.read.amounts.get(title)) and amounts.keys[row] is not None:
+                yield stated(amounts.slot, amounts.values[amounts.cells[row]]), amounts
+
+    def _individual(self, row: int) -> Const:
+        return self.table.subjects.individual(self._names[row] if self._names else None)
+
+    def rule(self, row: int) -> Ruling:
+        table, book = self.table, self.table.book
+        facts = [*(fact for fact, _ in self._facts(row)), *table.given]
+        individual = self._individual(row)
+        terms: dict[Term, Term] = {table.subjects.in_claim: individual, ROW: individual}
+        terms = {} if (ROW.name, 0) in book.inputs.slots else terms
+        claim, facts = substitute(table.claim, terms), [substitute(fact, terms) for fact in facts]  # type: ignore[arg-type]
+        try:
+            for note in book.unknown_words(claim, facts, refuse=True) if self._has_formulas else ():
+                table.note(note)
+            return book.rule(claim, facts, table.assume)
+        except InputError as error:
+            raise InputError(f"{self._place(self.read.lines[row])}: {error}") from error
+
+    def inputs(self, row: int) -> dict[int, Figure]:
+        return {
+            place: amounts.figure
+            for place, (_, amounts) in enumerate(self._facts(row))
+            if amounts and (self._has_formulas or not amounts.bands.only_compared)
+        }
+
+    def values(self, column: str, rows: list[int]) -> Sequence[Any]:
+        amounts = self.read.amounts[column]
+        return list(map(amounts.values.__getitem__, map(amounts.cells.__getitem__, rows)))
+
+    def is_in_key(self, test: Figure) -> bool:
+        match test.args:
+            case (Figure(op=op, args=(str() as title,)), edge) if op == INPUT:
+                return (test.op, edge) in self.read.amounts[title].bands.comparisons
+        return False

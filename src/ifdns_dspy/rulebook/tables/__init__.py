@@ -1,0 +1,1 @@
+"""What `CaseTable` is made of: reading cells, sharing proofs between rows, and writing the results."""
