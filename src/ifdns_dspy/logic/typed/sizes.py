@@ -8,7 +8,7 @@ from ifdns_dspy.logic.formula import Domain
 from ifdns_dspy.logic.outcome import FragmentError
 
 LONGEST_FOR = 10_000
-MOST_COMBINATIONS = 250_000
+MOST_COMBINATIONS = 100_000
 LONGEST_SPELT_OUT = 2000  # under classical semantics, ∀ and ∃ over more members are left to z3
 
 
