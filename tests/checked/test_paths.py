@@ -35,6 +35,7 @@ def by_rulebook(text, question, semantics=None):
         (PLAIN, ASKED, None, ("true", "proof")),
         (SIDE_RULE, ASKED, None, ("true", "conditional")),
         (SIDE_RULE, ASKED, "classical", ("true", "proof")),
+        (f"Rowers over 16 get a locker. {ANN}", ASKED, "closed-world", ("unknown", "proof")),
         (EXCEPTION, ASKED, None, (None, "none")),
         (f"{PLAIN} That offer lapsed long ago, sadly.", ASKED, None, (None, "none")),
         (

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from ifdns_dspy.checked.inputs import with_numbers_left_open
 from ifdns_dspy.english.concerns import Concerns
 from ifdns_dspy.english.wording import Glosses
 from ifdns_dspy.logic import Atom, Compare, Const, Formula, Func, Not, Theory, conjuncts
@@ -53,7 +54,7 @@ class Translation:
 
     @cached_property
     def theory(self) -> Theory:
-        return Theory(self.items, self.semantics)
+        return with_numbers_left_open(Theory(self.items, self.semantics))
 
     @cached_property
     def concerns(self) -> Concerns:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import ifdns_dspy
-from ifdns_dspy.checked.inputs import Inputs, with_numbers_left_open
+from ifdns_dspy.checked.inputs import Inputs
 from ifdns_dspy.checked.ruling import Ruling
 from ifdns_dspy.checked.translation import Translation
 from ifdns_dspy.documents.files import read_text, write_text
@@ -166,7 +166,7 @@ class Rulebook(Translation):
     @cached_property
     def theory(self) -> Theory:
         try:
-            return with_numbers_left_open(Theory(self.items, self.semantics))
+            return super().theory
         except FragmentError as error:
             raise self._located(error) from error
 
@@ -181,7 +181,7 @@ class Rulebook(Translation):
 
     def _located(self, error: FragmentError) -> InputError:
         if error.item is not None and error.item.line:
-            return InputError(f"{self.name}, line {error.item.line}: {error.reason}")
+            return InputError(f"{self.name}, {error}")
         return InputError(f"{'the claim' if error.index is None else 'a given fact'}: {error.reason}")
 
     def knows(self, name: Name) -> bool:
