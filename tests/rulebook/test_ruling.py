@@ -123,5 +123,5 @@ def test_unknown_words_are_named():
 
 
 def test_a_refused_formula_is_named_by_line():
-    with pytest.raises(InputError, match="line 3: x has no quantifier"):
+    with pytest.raises(InputError, match="line 3, column 5: x has no quantifier"):
         Rulebook.parse("# cats\nCat(tom)\nCat(x) → Animal(x)").prove("Animal(tom)")
