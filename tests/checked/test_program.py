@@ -258,6 +258,8 @@ def test_each_preset_gives_its_answer_and_is_shown_for_its_kind(preset, inputs, 
     ("program", "answer"),
     [
         ("1: sent = 2024-01-31\nask sent + 1 months", "2024-02-29"),
+        ("1: far = 2\n@assume mile = 5280 # in feet\nask abs(far * mile)", "10560"),
+        ("1: @type Day = mon, tue\n@word day -> Day: the day\n2: day ≠ mon\nask day", "tue"),
         ("1: cake = 1\nask cake / 8", "0.125"),
         ("@input sent -> date: the day of sending\nask sent + 1 months", "unknown"),
     ],

@@ -102,6 +102,8 @@ def read_line(line: str) -> Line:
     ('Tourist → ¬Helmet', (5,), (2, 3, 4))
     """
     if rule := _RULE.fullmatch(line):
+        if rule[3].startswith(("@type", "@input", "@word")):  # A proof cites no declaration.
+            return read_line(rule[3])
         return Cited(_stated(rule[3]), _numbers(rule[1]), _numbers(rule[2] or ""))
     if given := _GIVEN.fullmatch(line):
         formula = _stated(given[1])
@@ -126,7 +128,7 @@ def _stated(text: str) -> Formula | Only:
         return item
     if isinstance(item, Entry) and item.formula is not None and not item.assumed:
         return item.formula
-    raise InputError("expected a formula; a declaration or an @assume stands on a line of its own, with no numbers")
+    raise InputError("expected a formula; an @assume stands on a line of its own, with no numbers")
 
 
 def _modal(text: str) -> Modal:

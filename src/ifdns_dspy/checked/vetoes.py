@@ -9,7 +9,7 @@ from ifdns_dspy.checked.notation import Ask, Enough
 from ifdns_dspy.checked.question import answers, choices
 from ifdns_dspy.checked.ruling import Ruling
 from ifdns_dspy.checked.translation import states_facts
-from ifdns_dspy.logic import Arith, Atom, Term
+from ifdns_dspy.logic import Arith, Atom, Term, subterms
 from ifdns_dspy.logic.items import Entry, Only
 from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.pipeline.problem import Problem
@@ -75,7 +75,8 @@ def _handed_over(decision: Decision, draft: Draft) -> Iterator[Fault]:
 
 def _uses_a_rule(ruling: Ruling, assumed: list[Entry | Only], draft: Draft) -> bool:
     """A closure counts as the rules that it closes, and a sum that is asked for as the question's own rule."""
-    if isinstance(ruling.claim, Arith) or any(map(_is_rule, ruling.cited)):
+    asks_for_sum = isinstance(ruling.claim, Term) and any(isinstance(part, Arith) for part in subterms(ruling.claim))
+    if asks_for_sum or any(map(_is_rule, ruling.cited)):
         return True
     rules = [rule.formula for rule in draft.translation.rules if rule.formula and _is_rule(rule)]
     in_rules = {name.text for name in names_in(rules)}
