@@ -103,6 +103,14 @@ def test_the_limit_counts_the_members_that_a_case_lists():
         theory.prove("A", ["Guest = " + ", ".join(f"g{n}" for n in range(100))])
 
 
+def test_one_question_leaves_nothing_behind_for_the_next():
+    rules = "@type Seat = 1..3\n@word seat(x) -> Seat: the seat of x\nseat(ann) < seat(bob)"
+    questions = ["seat(cy) > seat(bob)", "seat(ann) = 3", "seat(dee) > seat(bob) ∧ seat(ann) = 2", "seat(dee) = 1"]
+    theory = Theory(rules)
+    assert [theory.could(question).verdict for question in questions] == ["true", "false", "false", "true"]
+    assert "cy" not in theory.could("seat(ann) = 1").explanation[0]
+
+
 def test_a_long_range_that_nothing_runs_through_is_no_burden():
     theory = Theory("@type Id = 11..1000000000000\n@word id -> Id: the id\n19 < id < 21")
     assert theory.value("position(id)")[0] == 10

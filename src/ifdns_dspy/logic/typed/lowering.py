@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ifdns_dspy.logic.facts import Value, Witness, value_term
 from ifdns_dspy.logic.formula import TRUE, Compare, Const, Domain, Formula, Implies, Listing, Term
@@ -113,6 +113,7 @@ class Lowered:
                     linker.override(rule, loser)
         self.flags = linker.flags
         self.rules = [rule for rules in self.premises.rules.values() for rule in rules]
+        self.written: Any = None  # the rules as text for z3, once a case `has_rules_as_loaded`
         self._readings: dict[Hashable, Lowered] = {}
 
     def size(self, domain: Domain) -> int:
@@ -198,6 +199,13 @@ class Case:
                     reason = not_a_member(value_term(name), listing.type, listing.members)
                     raise FragmentError(reason, place, near=str(name))
         return found
+
+    @property
+    def has_rules_as_loaded(self) -> bool:
+        """Whether the rules say the same as in any other such case: it has no facts, and all types are fixed."""
+        domains = [domain for nest in self.theory.uses.nests for domain in (*nest.own, *nest.quantified)]
+        domains += [domain for rule in self.rules for _, domain in rule.variables]
+        return not self.given and not self.aliases and all(map(self.is_finite, [*domains, *self.signature.types]))
 
     def premise(self, index: int) -> Formula:
         for place, listing in self.listings.values():

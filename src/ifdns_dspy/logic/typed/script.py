@@ -108,7 +108,7 @@ class Script(Symbols):
                 is_some, (self.formula(body, each, sign) for each in self._instances([(node.var, domain)], env))
             )
         self.has_quantifiers = True
-        var = Code(f"?{next(self.numbers)}")
+        var = Code(f"?{self.number()}")
         self.bound[var] = self.z3_sort(domain)  # type: ignore[arg-type]
         guard, inner = self.within(var, domain), self.formula(body, env | {node.var: var}, sign)  # type: ignore[arg-type]
         whole = junction(False, [guard, inner]) if is_some else junction(True, [negation(guard), inner])

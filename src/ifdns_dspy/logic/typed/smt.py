@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import islice, product
 from time import monotonic
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from ifdns_dspy.logic.budget import Meter, OutOfBudget
 from ifdns_dspy.logic.comparisons import MAX_BITS
@@ -24,6 +24,28 @@ _MOST_FACTS_READ = 300  # of functions under quantifiers
 _MOST_APPLICATIONS_READ = 2000
 _LAST_DAY = datetime.date.max.toordinal()
 _GLANCE = 25  # a first look at a theory with quantifiers takes this many times less than the budget
+
+
+class _Rules(NamedTuple):
+    """A case's rules as text, each premise behind its switch."""
+
+    script: Script
+    assertions: list[str]
+    listings: dict[int | None, set[int]]  # the premises that list a type, by what uses them
+
+    @classmethod
+    def of(cls, case: Case, meter: Meter, names_only: bool) -> Self:
+        script = Script(case, meter.renewed(), names_only)
+        parts: dict[int, list] = {index: [] for index in range(case.size)}
+        assertions, listings = [], {}
+        for rule in case.rules:
+            script.listings_used = listings.setdefault(rule.premise, set())
+            parts[rule.premise].append(script.formula(rule.formula, {}, True))
+            if rule.flag:
+                assertions.append(script.code(script.formula(rule.closed(Iff(rule.flag, rule.guard)), {}, True)))
+        assertions += [f"(=> p{index} {script.code(junction(False, each))})" for index, each in parts.items()]
+        del script.case  # or the theory would refer to itself, and z3's memory would wait for the garbage collector
+        return cls(script, assertions, listings)
 
 
 class Smt:
@@ -50,16 +72,12 @@ class Smt:
 
     def _write(self, names_only: bool) -> list[str]:
         case = self.case
-        self.script = script = Script(case, self.meter.renewed(), names_only)
-        self.listings: dict[int | None, set[int]] = {}  # the premises that list a type, by what uses them
-        parts: dict[int, list] = {index: [] for index in range(case.size)}
-        assertions = []
-        for rule in case.rules:
-            script.listings_used = self.listings.setdefault(rule.premise, set())
-            parts[rule.premise].append(script.formula(rule.formula, {}, True))
-            if rule.flag:
-                assertions.append(script.code(script.formula(rule.closed(Iff(rule.flag, rule.guard)), {}, True)))
-        assertions += [f"(=> p{index} {script.code(junction(False, each))})" for index, each in parts.items()]
+        if not case.has_rules_as_loaded:
+            rules = _Rules.of(case, self.meter, names_only)
+        else:  # as for each option of a puzzle
+            rules = case.theory.written = case.theory.written or _Rules.of(case, self.meter, names_only)
+        self.script = script = rules.script.continued(case, self.meter.renewed(), names_only)
+        self.listings, assertions = dict(rules.listings), list(rules.assertions)
         script.listings_used = self.listings.setdefault(None, set())
         if isinstance(case.question, Term):
             self.asked = script.term(case.question, {})

@@ -2,8 +2,9 @@
 
 import datetime
 from collections.abc import Hashable, Sequence
+from copy import copy
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from ifdns_dspy.logic.budget import Meter
 from ifdns_dspy.logic.facts import Value, Witness
@@ -39,7 +40,7 @@ class Symbols:
         self.case = case
         self.meter = meter
         self.names_only = names_only
-        self.numbers = count()
+        self.names_made = 0
         self.individuals: dict[Value, str] = {}
         self.functions: dict[str, Function] = {}
         self.applied: dict[str, tuple[str, list[str]]] = {}  # each application without variables: its key and arguments
@@ -55,6 +56,20 @@ class Symbols:
         self._picked: dict[str, Code] = {}  # the applications that are written as a choice instead
         self._computed: set[str] = set()  # the keys of the functions that have other applications
         self._instances_left = _MOST_INSTANCES
+
+    def continued(self, case: Case, meter: Meter, names_only: bool) -> Self:
+        """A copy to write more with, which leaves this one as it is."""
+        more = copy(self)
+        vars(more).update(
+            {name: copy(part) for name, part in vars(self).items() if isinstance(part, dict | list | set)}
+        )
+        more.case, more.meter, more.names_only = case, meter, names_only
+        return more
+
+    def number(self) -> int:
+        """One that no name has yet."""
+        self.names_made += 1
+        return self.names_made - 1
 
     def spend(self) -> None:
         self.meter.spend(1)
@@ -92,7 +107,7 @@ class Symbols:
     def unknown(self, sort: str, identity: Hashable = None) -> Code:
         """A value that nothing is known of. It is a new one each time, unless it has an `identity`."""
         if identity is None or self.bound or identity not in self._unknowns:
-            name = f"u{next(self.numbers)}"
+            name = f"u{self.number()}"
             self._declarations.append(f"(declare-fun {name} ({' '.join(self.bound.values())}) {sort})")
             if self.bound:
                 return Code(f"({name} {' '.join(self.bound)})")
@@ -131,7 +146,7 @@ class Symbols:
         return Code(text)
 
     def _pick(self, members: Sequence[Value]) -> Code:
-        number = next(self.numbers)
+        number = self.number()
         choice = {member: Code(f"b{number}_{place}") for place, member in enumerate(members)}
         self._declarations += [f"(declare-const {name} Bool)" for name in choice.values()]
         self._definitions[junction(False, [junction(True, choice.values()), at_most_one([*choice.values()])])] = None
