@@ -85,6 +85,8 @@ def test_a_cell_is_read_as_it_was_meant(prove, rules, claim, table, expected):
         (TYPED, "income\n10-20", "expected a number"),
         (TYPED, "income\n£1.200", "thousands separator"),
         (TYPED, "id\tincome\na\t1.200", "thousands separator"),
+        (TYPED, '{"income": 1.234}\n{"income": "2,5"}', "thousands separator"),
+        (TYPED, "income\nabout 5", "expected a number"),
         (TYPED, "age\n1.000", "thousands separator"),
         (TYPED, "income\n1.200\n" + "1\n" * 3000 + '"2,5"', "'2,5' has another decimal mark"),
         (TYPED, "age\n2.5", "not a whole number"),

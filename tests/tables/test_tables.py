@@ -119,6 +119,11 @@ def test_a_workbook_is_read_by_the_types_of_its_cells(tmp_path):
     with pytest.raises(ValueError, match="row 5: column 'Weight"):
         list(table.decide(path))
     workbook.active.delete_rows(5)
+    workbook.active["A4"].number_format = '0.0 "lb"'
+    workbook.save(path)
+    with pytest.raises(ValueError, match="'lb' is never converted"):
+        list(table.decide(path))
+    workbook.active["A4"].number_format = '0.0 "kilos"'
     workbook.save(path)
     assert [case.value for case in table.decide(path)] == [datetime.date(2024, 2, 1) + datetime.timedelta(1234)]
 

@@ -173,10 +173,13 @@ def _batch(
     return Batch(list(kept), dict(zip(header, zip(*kept.values(), strict=True), strict=False)), separator)
 
 
-def xlsx_rows(path: str | Path, score: Score, expected: str, title: Title = str.strip) -> Iterator[Row]:
+def xlsx_rows(
+    path: str | Path, score: Score, expected: str, title: Title = str.strip, units: bool = False
+) -> Iterator[Row]:
     """As `csv_rows`, from the visible sheet with the best header. A row's `line` is its number in the sheet.
 
-    Cells are text: dates as ISO, numbers with every stored digit, and a percentage with its sign.
+    Cells are text: dates as ISO, numbers with every stored digit, and a percentage with its sign. With `units`, a
+    number also has the currency or unit that its format shows.
     """
     path = Path(path)
     require("openpyxl", path)
@@ -184,7 +187,7 @@ def xlsx_rows(path: str | Path, score: Score, expected: str, title: Title = str.
 
     with faults_named(path):
         check_unpacked_size(path, MAX_WORKBOOK_BYTES)
-        with closing(Workbook(path)) as book:
+        with closing(Workbook(path, units)) as book:
             early = {sheet: book.early_rows(sheet, _MOST_TITLE_ROWS) for sheet in book.visible_sheets()}
             sheet, title_rows = _best_header(early, score, expected)
             header = [title(cell) for cell in early[sheet][title_rows]]

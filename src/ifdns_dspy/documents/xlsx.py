@@ -17,7 +17,10 @@ _LITERALS = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]')
 
 
 class Workbook:
-    def __init__(self, path: Path) -> None:
+    """With `units`, a number is followed by the currency or unit that its format shows."""
+
+    def __init__(self, path: Path, units: bool = False) -> None:
+        self._text = _with_unit if units else _text
         self._path = path
         self._values = _open(path, data_only=True)
         self._formulas: Any = None
@@ -42,7 +45,7 @@ class Workbook:
                 written = next(cells for at, cells in formulas if at == number)
                 if place := next((written[at].coordinate for at in blanks if written[at].data_type == "f"), None):
                     raise InputError(f"the formula in {place} has no saved value; open the file and save it again")
-            yield [_text(cell) for cell in row]
+            yield [self._text(cell) for cell in row]
 
     def _formula_rows(self, sheet: str) -> Iterator[tuple[int, Any]]:
         self._formulas = _open(self._path, data_only=False)
@@ -76,6 +79,26 @@ def _text(cell: Any) -> str:
         case datetime.date() | datetime.time():
             return value.isoformat()
     return str(value)
+
+
+def _with_unit(cell: Any) -> str:
+    text = _text(cell)
+    if type(cell.value) not in (int, float) or not (unit := _unit(cell.number_format)):
+        return text
+    return f"{text}0 {unit}" if re.search(r"\.\d{3}$", text) else f"{text} {unit}"  # 1.234 € could be read as 1234
+
+
+def _unit(number_format: str) -> str:
+    """
+    >>> [_unit(each) for each in ('_("$"* #,##0_)', "0 [$€-407]", '0.0 "kg"', "[$-409]0.00", '#,##0,"k"')]
+    ['$', '€', 'kg', '', '']
+    """
+    shown = number_format.partition(";")[0]
+    if re.search(r"[0#],+(?![0#,])", shown):  # It shows thousands, so its unit is not that of the stored number.
+        return ""
+    shown = re.sub(r"\[\$([^\]-]*)[^\]]*\]", r'"\1"', shown)
+    parts = re.findall(r'"([^"]*)"|\\(.)|[_*].|\[[^\]]*\]|([$£€¥])', shown)
+    return "".join(map("".join, parts)).strip(" ()+-")
 
 
 def _number(value: Decimal, number_format: str) -> str:

@@ -94,8 +94,8 @@ class Quantities:
             return next(iter(amount.readings.values()))
         marks = self._marks
         has_whole_units = self.slot.result != NUMBER or any(unit.lower() in _CURRENCIES for unit in amount.units)
-        if not marks and self._separator == "," and not ("." in cell and has_whole_units):
-            marks = {"."}  # Where the comma is a decimal mark, spreadsheets put something else between cells.
+        if self._separator == "," and (marks or not ("." in cell and has_whole_units)):
+            marks = marks | {"."}  # Where the comma is a decimal mark, spreadsheets put something else between cells.
         if len(marks) != 1:
             raise InputError(f"{cell!r} could have a decimal mark or a thousands separator; drop it, or add a 0")
         (mark,) = marks

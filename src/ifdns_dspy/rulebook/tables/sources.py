@@ -38,7 +38,7 @@ def is_workbook(path: str | Path) -> bool:
 def file_batches(path: str | Path, score: Score) -> Iterator[Batch]:
     """The header is the early row with the best `score`."""
     if is_workbook(path):
-        yield from _batched(xlsx_rows(path, score, _HEADER))
+        yield from _batched(xlsx_rows(path, score, _HEADER, units=True))
         return
     try:
         with Path(path).open(encoding="utf-8-sig") as file:

@@ -15,12 +15,13 @@ TRUTHS |= dict.fromkeys(["no", "n", "false", "f", "0", "0.0"], False)
 _CROSSES = {"x", "×", "✗", "✘", "☒"}
 
 _AMOUNT = re.compile(
-    r"(?P<sign>[-+]?)(?P<before>[^\d\s.,()<>=~≤≥≈+-]*) ?(?P<inner>-?)"
+    r"(?P<sign>[-+]?)(?P<before>[A-Z]{0,2}[$£€¥₹₩₽]|[A-Z]{3}|) ?(?P<inner>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,]|[ '’](?=\d{3}(?!\d)))*)(?P<power>[eE][-+]?\d{1,2})? ?(?P<after>[^\d.,+()-][^\d]*)?",
 )
 _GROUPED = r"[1-9]\d{0,2}(?:G\d{3}){1,9}|[1-9]\d?(?:G\d\d){1,9}G\d{3}"  # in thousands, or in lakhs
 _MONTHS = {name.lower(): number for number, name in enumerate(calendar.month_name) if name}
 _MONTHS |= {name[:3]: number for name, number in _MONTHS.items()} | {"sept": 9}
+_NARROWED = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-"), ord("￥"): ord("¥")}
 _MIDNIGHT = re.compile(r"[T ]0?0:00(:00(\.0+)?)?$")
 
 
@@ -47,7 +48,7 @@ def read_amount(cell: str) -> Amount:
     Amount(readings={'.': Decimal('1.200'), ',': Decimal('1200')}, units=['kg'])
     """
     readings = {}
-    parts = _AMOUNT.fullmatch(" ".join(cell.replace("−", "-").split()))
+    parts = _AMOUNT.fullmatch(" ".join(cell.translate(_NARROWED).split()))
     if parts is None or (parts["sign"] and parts["inner"]):
         raise InputError(f"expected a number, found {cell[:40]!r}")
     for mark, separators in ((".", "[, '’]"), (",", "[. '’]")):
