@@ -79,10 +79,12 @@ FORMULAS = ["age(x) < 18 → Minor(x)", "[A] & B -> C"]
         "<formulas><item>age(x) &lt; 18 → Minor(x)</item><item>[A] &amp; B -&gt; C</item></formulas>",
         "As 17 < 18, the <formulas> are:\n<formulas>age(x) < 18 → Minor(x)\n[A] & B -> C</formulas> and 1 < 2.",
         "<formulas>\n<item>age(x) < 18 → Minor(x)\n<item>[A] & B -> C",
+        "<Formulas>\nage(x) < 18 → Minor(x)\n[A] & B -> C\n</FORMULAS>",
+        "<formulas><item><![CDATA[age(x) < 18 → Minor(x)]]></item><item><![CDATA[[A] & B -> C]]></item></formulas>",
         "```xml\n<formulas>\nage(x) < 18 → Minor(x)\n[A] & B -> C\n```",
         '<formulas>["age(x) < 18 → Minor(x)", "[A] & B -> C"]</formulas>',
     ],
-    ids=["right", "no items", "numbered", "escaped", "in prose", "not closed", "fenced", "JSON"],
+    ids=["right", "no items", "numbered", "escaped", "in prose", "not closed", "capitals", "CDATA", "fenced", "JSON"],
 )
 def test_formulas_survive_slightly_wrong_tags(reply):
     assert TaggedAdapter().parse(dspy.Signature("text -> formulas: list[str]"), reply) == {"formulas": FORMULAS}
@@ -124,6 +126,29 @@ def test_reasoning_may_run_untagged_up_to_the_answer():
 def test_two_answers_or_none_are_not_read_as_one(reply):
     with pytest.raises(dspy.AdapterParseError):
         TaggedAdapter().parse(AnswerStepByStep, reply)
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("<think>", "</think>"),
+        ("<thinking>", "</thinking>"),
+        ("[THINK]", "[/THINK]"),
+        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ],
+)
+def test_an_answer_tried_out_while_thinking_is_not_the_answer(start, end):
+    thinking = f"{start}Perhaps <answer>A</answer>."
+    assert TaggedAdapter().parse(AnswerStepByStep, f"{thinking}{end}<answer>B</answer>")["answer"] == "B"
+    with pytest.raises(dspy.AdapterParseError):
+        TaggedAdapter().parse(AnswerStepByStep, thinking)
+
+
+def test_a_field_may_be_called_thinking():
+    parsed = TaggedAdapter().parse(
+        dspy.Signature("q -> thinking, answer"), "<thinking>Hm.</thinking><answer>B</answer>"
+    )
+    assert parsed == {"thinking": "Hm.", "answer": "B"}
 
 
 def test_a_served_model_that_cannot_keep_to_tags_is_asked_again_under_a_schema():

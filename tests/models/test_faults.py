@@ -58,7 +58,7 @@ def assert_one_line(url, words, transient):
             "API key was refused; check IFDNS_API_KEY",
             False,
         ),
-        (Fault(403, "Country, region, or territory not supported"), "denied .Country, region", False),
+        (Fault(403, "Country, region, or territory not supported"), "denied .Country, region, or territory not supported.$", False),
         (Fault(403, "This model requires moderation. Your input was flagged"), "content filter.*flagged", True),
         (Fault(400, body={"object": "error", "message": "No chat template", "code": 400}), "No chat template", False),
         (Fault(400, body={"object": "error", "message": TOO_LONG}), "longer than the model's context", True),
@@ -174,8 +174,8 @@ def test_a_bad_set_up_is_one_line(flags, variables, code, words):
     assert words in run.stderr
 
 
-def test_formulas_reach_an_output_whose_code_page_lacks_them(tmp_path):
-    (tmp_path / "rules.logic").write_text("∀x (Cat(x) → Purrs(x))\nCat(tom)\n", encoding="utf-8")
+def test_signs_reach_an_output_whose_code_page_lacks_them(tmp_path):
+    (tmp_path / "rules.logic").write_text("∀x (Cat(x) → Purrs(x))  # Cats → purring.\nCat(tom)\n", encoding="utf-8")
     command = [sys.executable, "-m", "ifdns_dspy", "prove", tmp_path / "rules.logic", "Purrs(tom)"]
     run = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True)
-    assert "∀x" in run.stdout.decode("utf-8")
+    assert "Cats → purring." in run.stdout.decode("utf-8")

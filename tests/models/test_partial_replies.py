@@ -38,6 +38,14 @@ def test_a_cut_reply_gives_no_answer_and_is_not_sent_again(text, adapter):
     assert "cut off at its token limit" in result.notes[0]
 
 
+@pytest.mark.parametrize("finish", ["max_tokens", "MAX_TOKENS", "max_output_tokens"])
+def test_a_gateways_own_word_for_the_limit_is_a_cut_too(finish):
+    with serving(Fault(text="<answer>12", finish=finish)) as server:
+        cut, whole = ask(server), ask(server)
+    assert (cut.answer, whole.answer) == (None, "1250")
+    assert "cut off at its token limit" in cut.notes[0]
+
+
 def test_a_rerun_passes_over_a_cut_reply_and_caches_the_whole_one():
     with serving(Fault(text="1250", cut=True)) as server:
         assert [ask(server).answer for _ in range(3)] == [None, "1250", "1250"]

@@ -11,6 +11,7 @@ from typing import Any, cast
 
 import dspy
 from dspy.clients.base_lm import GLOBAL_HISTORY
+from dspy.lm15 import Response
 from dspy.utils.callback import BaseCallback
 from tqdm import tqdm
 
@@ -19,7 +20,7 @@ from ifdns_dspy.evaluation.folder import Manifest, Results, Row, Shard, open_sha
 from ifdns_dspy.evaluation.metrics import accuracy
 from ifdns_dspy.evaluation.tally import Tally
 from ifdns_dspy.models.kinds import is_embedded
-from ifdns_dspy.models.replies import ReplyLimitError
+from ifdns_dspy.models.replies import ReplyLimitError, is_cut
 from ifdns_dspy.models.usage import metered
 from ifdns_dspy.pipeline.program import BrokenProgramError
 from ifdns_dspy.pipeline.result import Result
@@ -187,7 +188,7 @@ class _CutWatch(BaseCallback):
     saw_cut = False
 
     def on_lm_end(self, call_id: str, outputs: Any, exception: BaseException | None = None) -> None:
-        self.saw_cut = self.saw_cut or getattr(outputs, "finish_reason", None) == "length"
+        self.saw_cut = self.saw_cut or (isinstance(outputs, Response) and is_cut(outputs))
 
 
 @contextmanager

@@ -150,7 +150,8 @@ def _as_text(value: Any) -> str:
 @functools.lru_cache(maxsize=128)
 def _markers(fields: tuple[str, ...]) -> re.Pattern[str]:
     """The `<` of a field's tag, of a chat template's `<|token|>`, and of DSPy's marker for attached files."""
-    return re.compile(rf"<(?=/?(?:{'|'.join(('item', 'think', *fields))})\s*/?>|\|\w+\|>|<CUSTOM-TYPE-)")
+    names = "|".join(("item", "think", "thinking", *fields))
+    return re.compile(rf"<(?=/?(?i:{names})\s*/?>|\|\w+\|>|<CUSTOM-TYPE-)")
 
 
 def _inert(value: Any, markers: re.Pattern[str]) -> Any:

@@ -18,6 +18,7 @@ _TOO_LONG = re.compile("context (length|size|window)|maximum model length", re.I
 _BROKE_OFF = re.compile("(read|write) timed out|connection (closed|reset)|closed (the )?connection", re.IGNORECASE)
 _MODERATED = re.compile("moderat|flagged|content.(filter|management|policy)", re.IGNORECASE)
 _DELAY_IN_BODY = re.compile(r'(?:"retryDelay":\s*"|retry in )(\d+(?:\.\d+)?)s')
+_CLIENTS_ADVICE = re.compile("To fix:|credential came from:")
 _BLAME = {"temperature": "temperature", "max_tokens": r"max_(\w+_)?tokens|(completion|output) tokens|the completion"}
 
 
@@ -25,7 +26,7 @@ def explain(error: dspy.LMError, lm: dspy.BaseLM | None) -> ModelError:
     """The `ModelError` for DSPy's `error`, with no key in it."""
     settings = lm.kwargs if lm else {}
     model = lm.model if lm else error.model
-    message = " ".join(_message(error).partition("To fix:")[0].split())
+    message = " ".join(_CLIENTS_ADVICE.split(_message(error))[0].split())
     for name, value in [*os.environ.items(), *settings.items()]:
         if _SECRET_NAME.search(name) and isinstance(value, str) and len(value) >= 8:
             message = message.replace(value, "[hidden]")

@@ -15,6 +15,9 @@ from dspy.adapters.chat_adapter import FieldInfoWithName
 from pydantic_core import to_jsonable_python
 
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
+_THINKING_STARTS = re.compile(r"<think(?:ing)?>|\[THINK\]|<\|channel\|>analysis")
+_THINKING_ENDS = re.compile(r"</think(?:ing)?>|\[/THINK\]|<\|channel\|>final<\|message\|>")
 _FENCE = re.compile(r"^\s*```\w*\s*$", re.MULTILINE)
 
 
@@ -66,8 +69,8 @@ def _with_entries(text: str, keys: list[str]) -> str:
 
 
 def read(signature: type[dspy.Signature], reply: str) -> dict[str, Any]:
-    """The output fields in `reply`, after any thinking, whose opening tag some chat templates write themselves."""
-    bodies = _bodies(signature, reply.rpartition("</think>")[2].partition("<think>")[0])
+    """The output fields in `reply`."""
+    bodies = _bodies(signature, _without_thinking(signature, reply))
     values = {}
     for name, field in signature.output_fields.items():
         try:
@@ -83,13 +86,31 @@ def read(signature: type[dspy.Signature], reply: str) -> dict[str, Any]:
     return values
 
 
+def _without_thinking(signature: type[dspy.Signature], reply: str) -> str:
+    """What follows any thinking, whose opening tag some chat templates write themselves. A field's tag is none."""
+
+    def marks(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+        return [mark for mark in pattern.finditer(text) if mark[0].strip("</>") not in signature.output_fields]
+
+    if ends := marks(_THINKING_ENDS, reply):
+        reply = reply[ends[-1].end() :]
+    if starts := marks(_THINKING_STARTS, reply):
+        reply = reply[: starts[0].start()]
+    return reply
+
+
 def _bodies(signature: type[dspy.Signature], reply: str) -> dict[str, str]:
     """Each field's text: from its opening tag to the next tag of any field, or to the end.
 
     A closed field wins over a mere mention of its tag. One that is given twice, differently, is not given.
     """
     fields = signature.output_fields
-    tags = list(re.finditer(rf"<(/?)({'|'.join(fields)})\s*(/?)>", reply))
+    any_tag = rf"<(/?)({'|'.join(fields)})\s*(/?)>"
+    spelt = {name.lower(): name for name in fields} | {name: name for name in fields}
+    reply = re.sub(
+        any_tag, lambda tag: f"<{tag[1]}{spelt.get(tag[2]) or spelt[tag[2].lower()]}{tag[3]}>", reply, flags=re.I | re.A
+    )
+    tags = list(re.finditer(any_tag, reply))
     closed: dict[str, set[str]] = {}
     unclosed: dict[str, str] = {}
     for tag, following in zip(tags, [*tags[1:], None], strict=False):
@@ -112,7 +133,7 @@ def _bodies(signature: type[dspy.Signature], reply: str) -> dict[str, str]:
 
 def _value(signature: type[dspy.Signature], name: str, body: str) -> Any:
     field = signature.output_fields[name]
-    kind, text = field.annotation, _FENCE.sub("", body).strip()
+    kind, text = field.annotation, _CDATA.sub(r"\1", _FENCE.sub("", body)).strip()
     plain = _plain_value(kind, text)
     if plain is not None:
         return _validator(field.rebuild_annotation()).validate_python(_unescaped(plain))
