@@ -9,11 +9,12 @@ import sys
 import dspy
 import pytest
 from click.testing import CliRunner
-from mocks import MockServer, Script, always, scripted_lm
+from mocks import Fault, MockServer, Script, always, scripted_lm
 from paper_script import CONTEXT, QUESTION, critique, paper_script
 from support import ROOT
+from translator_script import translator_script
 
-from ifdns_dspy import IFDNS, Direct, LoT, evaluate
+from ifdns_dspy import IFDNS, Direct, LoT, evaluate, load_lm
 from ifdns_dspy.cli import main
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.evaluation.methods import build_program
@@ -107,6 +108,59 @@ def test_evaluate_resumes_until_the_program_changes(mine, ifdns):
             evaluate(dspy.LabeledFewShot(k=1).compile(Direct(), trainset=rows), rows, out="own")
 
 
+@pytest.mark.parametrize(
+    ("label", "options", "reply"), [("Yes", None, "true"), (12, None, "12"), ("dry", ["wet", "dry"], "B")]
+)
+def test_evaluate_reads_a_label_as_a_custom_file_has_it(label, options, reply):
+    row = dspy.Example(question="What now?", options=options, answer=label)
+    with dspy.context(lm=scripted_lm(Script(default=always(reply)))):
+        assert evaluate(dspy.Predict("question -> answer"), [row]).accuracy == 1
+
+
+def test_evaluate_refuses_a_label_that_no_answer_could_match():
+    with pytest.raises(InputError, match="example 0: the answer 'Leeds' is not"):
+        evaluate(Direct(), [dspy.Example(question="Where?", answer="Leeds")])
+
+
+def test_a_run_names_each_predictors_model_and_keeps_to_its_adapter(tmp_path):
+    program, rows = LoT(), [dspy.Example(context=CONTEXT, question=QUESTION, answer=True)]
+    program.symbolize.set_lm(scripted_lm(paper_script(), "scripted/strong"))
+    with dspy.context(lm=scripted_lm(paper_script(), "scripted/cheap")):
+        evaluate(program, rows, tmp_path)
+        with dspy.context(adapter=dspy.JSONAdapter()), pytest.raises(InputError, match="now JSONAdapter"):
+            evaluate(program, rows, tmp_path)
+    assert json.loads((tmp_path / "run.json").read_text())["settings"]["model"] == "scripted/cheap + scripted/strong"
+
+
+def test_a_predictors_own_model_may_move_to_another_address_but_not_change(tmp_path):
+    def score(name):
+        program = Direct()
+        with MockServer() as server:
+            program.set_lm(load_lm(name, server.url, cache=False))
+            evaluate(program, [dspy.Example(question="Is it wet?", answer=True)], tmp_path)
+        return len(server.requests)
+
+    assert [score("own"), score("own")] == [1, 0]
+    with pytest.raises(InputError, match="now hosted_vllm/other"):
+        score("other")
+
+
+def test_a_variants_own_model_has_its_replies_checked():
+    filtered = Fault(text="[[ ## answer ## ]]\n12", finish="content_filter")
+    program = dspy.Predict("question -> answer")
+    with MockServer(faults=lambda *_: filtered) as server:
+        program.set_lm(load_lm("own", server.url, cache=False))
+        run = evaluate(program, [dspy.Example(question="How many?", answer=12)])
+    assert (run.accuracy, run.tally.failed) == (0, 1)
+    assert "content filter" in run.last_error
+
+
+def test_a_variant_keeps_its_own_model_under_a_program_file(mine):
+    build_program("mine:instance").save("own.json")
+    mine.instance.set_lm(scripted_lm(Script(default=always("false"))))
+    assert run(build_program("mine:instance", program="own.json"), Script()).answer == "false"
+
+
 def test_a_replaced_stage_needs_no_output_and_its_file_fits_only_the_variant(mine):
     assert run(mine.derived_first).as_json()["stages"][-1]["output"]["context"].startswith("Derived rule 1")
     mine.derived_first.save("variant.json")
@@ -183,3 +237,10 @@ def test_released_files_open_whole(ifdns):
     assert json.loads(asked.stdout)["usage"]["calls"] == 17
     (old,) = json.loads(ifdns(f"report {RELEASED}/run --json --html page.html").stdout)["runs"]
     assert (old["n"], old["conditional"], old["by_reader"]) == (3, 0, 0)
+
+
+def test_the_checked_method_takes_a_critic_of_its_own(mine):
+    program = "1: Wet(street)\nask Wet(street)"
+    translator, critic = translator_script(program), translator_script(program)
+    assert run(mine.with_a_critic(scripted_lm(critic)), translator).basis == "proof"
+    assert [{call.name for call in each.calls} for each in (translator, critic)] == [{"Translate"}, {"Critique"}]

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import dspy
 
+from ifdns_dspy.datasets.custom import custom
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.evaluation.plan import Method, Questions, default_threads, describe
 from ifdns_dspy.evaluation.runner import Evaluation, run_shard
@@ -38,4 +40,14 @@ def _as_question(number: int, example: dspy.Example) -> dspy.Example:
     if "question" not in example or "answer" not in example:
         raise InputError(f"example {number} needs a `question` and an `answer`")
     fields = {"id": str(number), **dict.fromkeys(INPUTS), "context": "", **dict(example.items())}
-    return dspy.Example(**fields | {"answer": str(example.answer)}).with_inputs(*INPUTS)
+    try:
+        return dspy.Example(**fields | _label(fields)).with_inputs(*INPUTS)
+    except InputError as error:
+        raise InputError(f"example {number}: {error}") from error
+
+
+def _label(fields: dict[str, Any]) -> dict[str, str]:
+    """The answer and its kind, as the data set `custom` reads them. Neither depends on the texts."""
+    label = {name: fields[name] for name in ("options", "answer", "answer_kind")}
+    (read,) = custom({"context": "…", "question": "…", **label})
+    return {"answer": read.answer, "answer_kind": read.answer_kind}

@@ -7,9 +7,11 @@ from typing import Any
 
 import dspy
 
+from ifdns_dspy.datasets.fields import TRUTH_VALUES
+
 
 def accuracy(gold: dspy.Example, pred: dspy.Prediction, trace: Any = None, *_: Any) -> bool:
-    """Whether the answer is the label. Numbers are compared by value; no answer is a wrong answer.
+    """Whether the answer is the label. Numbers are compared by value, yes is true, and no answer is wrong.
 
     >>> accuracy(dspy.Example(answer="2.5"), dspy.Prediction(answer="5/2"))
     True
@@ -19,7 +21,7 @@ def accuracy(gold: dspy.Example, pred: dspy.Prediction, trace: Any = None, *_: A
     answer = pred.get("answer")
     if answer is None:
         return False
-    expected, given = str(gold.answer).strip().lower(), str(answer).strip().lower()
+    expected, given = _plain(gold.answer), _plain(answer)
     try:
         return math.isclose(_value(expected), _value(given), rel_tol=1e-13)
     except (ValueError, ArithmeticError):
@@ -39,6 +41,11 @@ def accuracy_with_feedback(
         outcome = f"The answer {pred.answer} is wrong; the right one is {gold.answer}."
     findings = [*_failed_checks(pred), *(pred.get("notes") or [])]
     return dspy.Prediction(score=float(correct), feedback="\n".join(dict.fromkeys([outcome, *findings])))
+
+
+def _plain(answer: Any) -> str:
+    text = str(answer).strip().lower()
+    return TRUTH_VALUES.get(text.rstrip("."), text)
 
 
 def _value(text: str) -> float:

@@ -80,12 +80,33 @@ class Method:
         """The `passage_id` of each passage that the program was compiled on."""
         return set(about_program(self.program).passages) if self.program else set()
 
+    @property
+    def is_users_own(self) -> bool:
+        return self.in_python or ":" in self.method
+
+    def models(self, built: Program, lm: dspy.BaseLM | None) -> str:
+        """The name of `lm`, or of every model in use where predictors have their own."""
+        models = [predictor.lm or lm for predictor in built.predictors()] if self.is_users_own else []
+        return " + ".join(dict.fromkeys(map(identity, filter(None, models)))) or identity(lm)
+
     def program_hash(self, built: Program) -> str | None:
         """What tells `built` from another program that goes by the same name and settings."""
-        if self.in_python or ":" in self.method:
-            parts = [json.dumps(built.dump_state(), sort_keys=True, default=str), *_sources(built)]
+        if self.is_users_own:
+            parts = [_prompts(built), *_own_models(built), *_sources(built)]
             return hashlib.sha256("".join(parts).encode()).hexdigest()[:16]
         return self.program and hashlib.sha256(Path(self.program).read_bytes()).hexdigest()[:16]
+
+
+def _prompts(program: Program) -> str:
+    """Its state without its models, whose addresses may change, and which DSPy cannot always save."""
+    bare = program.deepcopy()
+    bare.set_lm(None)
+    return json.dumps(bare.dump_state(), sort_keys=True, default=str)
+
+
+def _own_models(program: Program) -> list[str]:
+    own = {name: predictor.lm for name, predictor in program.named_predictors() if predictor.lm}
+    return [f"{name} {identity(lm)} {lm.kwargs.get('temperature')}" for name, lm in own.items()]
 
 
 def _sources(program: Program) -> list[str]:
@@ -100,6 +121,7 @@ def _sources(program: Program) -> list[str]:
 def describe(questions: Questions, method: Method, built: Program, lm: dspy.BaseLM | None) -> Manifest:
     """The record of a run. It holds no key and no server address, so a resumed run may use another node."""
     temperature = lm.kwargs.get("temperature") if lm else None
+    adapter = dspy.settings.adapter
     return Manifest(
         settings={
             **questions.settings,
@@ -107,7 +129,8 @@ def describe(questions: Questions, method: Method, built: Program, lm: dspy.Base
             "answerer": method.answerer,
             **method.settings,
             "program_hash": method.program_hash(built),
-            "model": identity(lm),
+            "model": method.models(built, lm),
+            **({} if adapter is None else {"adapter": type(adapter).__name__}),
             **({} if temperature is None else {"temperature": temperature}),
             "release": version("ifdns-dspy"),
         },

@@ -32,6 +32,8 @@ class Variant(Program):
         super().__init__()
         self.module = adopt(module)
         self.takes = _inputs_of(module)
+        for predictor in self.module.predictors():
+            predictor.lm = predictor.lm and guarded(predictor.lm)
 
     def solve(self, problem: Problem) -> Result:
         lm, adapter = dspy.settings.lm, dspy.settings.adapter
@@ -42,7 +44,7 @@ class Variant(Program):
                 prediction = self.module(**self._inputs(problem))
         except dspy.AdapterParseError as error:
             return Result.of(None, notes=[f"a reply {why_unread(error)}"])
-        except dspy.LMError as error:  # From a predictor with a model of its own.
+        except dspy.LMError as error:  # From a model that the module calls by itself.
             raise explain(error, None) from None
         if isinstance(prediction, Result):
             return prediction
@@ -71,7 +73,10 @@ class Variant(Program):
         about.check_fits(own)
         if about.method:
             raise BrokenProgramError(f"the program was compiled for the method {about.method}, not for this variant")
+        models = [predictor.lm for predictor in self.module.predictors()]
         self.module.load_state({name: part for name, part in state.items() if name != "ifdns"}, **options)
+        for predictor, model in zip(self.module.predictors(), models, strict=True):
+            predictor.lm = guarded(predictor.lm) if predictor.lm else model  # DSPy drops one that the file lacks.
 
 
 def _inputs_of(module: dspy.Module) -> list[str]:
