@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import dspy
+from dspy.clients.model_metadata import model_info
 
 from ifdns_dspy.evaluation.experiments import Experiment
 from ifdns_dspy.evaluation.plan import Method, Questions
@@ -86,12 +87,11 @@ def _tokens(example: dspy.Example) -> float:
 
 
 def _price(model: str) -> tuple[float, float] | None:
-    """Dollars per input and output token, from the table that litellm ships."""
+    """Dollars per input and output token, from the table that DSPy ships."""
     if model.startswith("local/"):
         return 0.0, 0.0
-    import litellm
-
-    entry = litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2]) or {}
+    provider, slash, name = model.partition("/")
+    entry = model_info(provider, name) if slash else model_info("openai", model)
     if "input_cost_per_token" not in entry:
         return None
     return entry["input_cost_per_token"], entry.get("output_cost_per_token", 0.0)
