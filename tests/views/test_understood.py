@@ -47,7 +47,17 @@ def test_formulas_that_differ_are_worded_differently():
         ("A(ann) → ⊤", ("2",), "If Ann is able, then clause 2 does not apply."),
         ("A(ann)", ("2", "3"), "Ann is able.\nThis takes priority over clauses 2, 3."),
         ("∀b (fee(b) ≤ 1)", (), "For any bag, the fee for this bag is at most 1 dollar."),
-        ("¬∃x (Pupil(x) ∧ A(x))", (), "There is no pupil for which this pupil is able."),
+        (
+            "∀b (fee(b) = 1 + 2 * fee(b) - 3)",
+            (),
+            "For any bag, the fee for this bag is 1 + (2 × (the fee for this bag)) − 3.",
+        ),
+        ("¬∃x (Pupil(x) ∧ A(x))", (), "No pupil is able."),
+        (
+            "(∀b in Bag (fee(b) = 0)) → A(ann)",
+            (),
+            "If for every bag, the fee for this bag is 0 dollars, then Ann is able.",
+        ),
         (
             "∀x (Pupil(x) → ∃y (Pupil(y) ∧ Owns(x, y)))",
             (),

@@ -1,13 +1,18 @@
+import re
+import shlex
 import subprocess
 import sys
 from dataclasses import is_dataclass, replace
 
 import dspy
 import pytest
+from click.testing import CliRunner
 from mocks import scripted_lm
 from paper_script import CONTEXT, LOGIC, QUESTION, STATEMENTS, critique, paper_script
+from support import ROOT
 
 from ifdns_dspy import IFDNS, Rulebook
+from ifdns_dspy.cli import main
 from ifdns_dspy.evidence.records import Answer, Assumption, ProofStep
 from ifdns_dspy.paper.extract import CritiqueStatements, ExtractStatements, ReviseStatements
 from ifdns_dspy.views import html_fragment, html_page, terminal_text
@@ -213,3 +218,25 @@ def test_markup_stays_text(page, paper_result):
         assert words in page.inner_text(".ifdns")
     page.set_content(html_page(result, MARKUP))
     assert (page.title(), page.locator("img, script").count()) == (MARKUP, 0)
+
+
+def test_a_clause_that_says_only_is_cited_by_its_label():
+    rules = "∀x (Cat(x) → Purrs(x))  # Cats purr.\n  @clause 1\n@only Purrs  # Nothing else does.\n  @clause 2"
+    shown = str(Rulebook.parse(rules).prove("Purrs(rex)", ["¬Cat(rex)"]))
+    assert "Proved from clauses 1, 2." in shown
+    assert "Nothing else does.  (clause 2)" in shown
+
+
+@pytest.mark.parametrize("semantics", ["classical", "open-world"])
+def test_a_case_that_the_rules_leave_open_is_explained_without_notation(semantics):
+    book = Rulebook.parse("∀x (Cat(x) → Purrs(x))  # Cats purr.").under(semantics)
+    shown = str(book.prove("Purrs(rex)", ["¬Cat(rex)"]))
+    assert "The rules do not cover this." in shown
+    assert "(rex)" not in shown
+
+
+def test_the_manual_shows_what_is_printed(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    manual = (ROOT / "docs" / "answers.md").read_text(encoding="utf-8")
+    command, printed = re.search(r"(?s)```console\n\$ ifdns (.*?)\n(.*?)```", manual).groups()
+    assert CliRunner().invoke(main, shlex.split(command)).stdout == printed

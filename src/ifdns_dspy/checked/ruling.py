@@ -17,10 +17,11 @@ from ifdns_dspy.english.lexicon import split_words
 from ifdns_dspy.english.wording import Glosses
 from ifdns_dspy.evidence.proofs import cite
 from ifdns_dspy.evidence.records import Answer, Assumption, Basis, ProofStep, Reading
-from ifdns_dspy.logic import Atom, Compare, Const, Formula, Func, Listing, Term
+from ifdns_dspy.logic import Atom, Compare, Const, Formula, Func, Listing, Outcome, Term
 from ifdns_dspy.logic.format import spell
 from ifdns_dspy.logic.items import Entry, Only, Word
 from ifdns_dspy.views import html_fragment, terminal_text
+from ifdns_dspy.views.evidence import explained
 
 Value = Fraction | date | str
 
@@ -193,11 +194,14 @@ class Ruling:
             for facts in sets
         ]
         if self.outcome.cycle or self.outcome.undefined or not (lines or self.outcome.needs or self.next_question):
-            lines += replace(self.outcome, needs=()).explanation
+            lines += self.explained(self.outcome)
         if self.needed_by:
             lines.append(f"The next question is for {self.needed_by[0].lower()}{self.needed_by[1:]}")
         is_uncovered = self.verdict == "unknown" and self.next_question is None
         return [NOT_COVERED, *lines] if is_uncovered else lines
+
+    def explained(self, outcome: Outcome) -> list[str]:
+        return explained(outcome, self._asker.english)
 
     def typed(self) -> Answer:
         """What the views show."""

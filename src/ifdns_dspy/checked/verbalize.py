@@ -73,7 +73,7 @@ def _arrangement(ruling: Ruling) -> str:
     if theory.semantics != "classical" or isinstance(claim, Term):
         return f"Nothing settles {claim}."
     given = [entry.formula for entry in ruling.given if entry.formula is not None]
-    return " ".join(theory.could(claim, given, ruling.assume).explanation)
+    return " ".join(ruling.explained(theory.could(claim, given, ruling.assume)))
 
 
 def _once(values: Iterable[T]) -> list[T]:

@@ -9,10 +9,12 @@ from ifdns_dspy.english.lexicon import FUNCTION_WORDS, singular, split_words
 from ifdns_dspy.english.wording import English
 from ifdns_dspy.logic import (
     And,
+    Arith,
     Atom,
     Compare,
     Conditional,
     Const,
+    Date,
     Each,
     ExactlyOne,
     Exists,
@@ -24,12 +26,13 @@ from ifdns_dspy.logic import (
     Not,
     Num,
     Or,
+    Span,
     Term,
     Var,
     Xor,
     conjuncts,
 )
-from ifdns_dspy.logic.formula import FALSE, TRUE, Domain, ranged
+from ifdns_dspy.logic.formula import FALSE, POWER, TRUE, Domain, ranged
 from ifdns_dspy.logic.items import Type, Word
 from ifdns_dspy.logic.operations import children, is_literal, negate, subformulas, subterms
 
@@ -90,12 +93,19 @@ class Outliner(English):
                     return f"{words} {singular(word.unit) if value == 1 else word.unit}"
         return words
 
+    def operand(self, term: Term, power: int) -> str:
+        """Brackets go round each phrase in a sum, and round a product in it, so that no order of signs is needed."""
+        words = self.term(term).removesuffix(",")
+        continues_sum = isinstance(term, Arith) and POWER[term.op] == power == POWER["+"]
+        is_plain = " " not in words or isinstance(term, Span | Date | Conditional)
+        return words if continues_sum or is_plain else f"({words})"
+
     def ranging(self, var: str, domain: Domain | None) -> str:
         return super().ranging(var.upper(), domain)
 
     def understood(self, formula: Formula, over: Sequence[str] = ()) -> list[Line]:
         """A whole clause: whom it is about, its conditions, its outcome, and the clauses that it rules `over`."""
-        inner, subjects, body = self._under_universals(formula)
+        inner, subjects, body = self._under_universals(formula, "any")
         clauses = f"clause{'s' if over[1:] else ''} {', '.join(over)}"
         if over and isinstance(body, Implies) and body.right == TRUE:
             lines = inner._if_then(body.left, Line(f"{clauses} {'do' if over[1:] else 'does'} not apply"))
@@ -168,7 +178,7 @@ class Outliner(English):
             case Not(body):
                 return self._denial(body)
             case ForAll():
-                inner, subjects, body = self._under_universals(formula)
+                inner, subjects, body = self._under_universals(formula, "every")  # "if any" would mean some
                 return inner.line(body).after(f"for {subjects},")
             case Exists():
                 return self._existence("at least one", formula)
@@ -209,17 +219,21 @@ class Outliner(English):
     def _existence(self, amount: str, formula: Exists) -> Line:
         domain, body = ranged(formula)
         inner, subject, parts = self._introduce(formula.var, domain, conjuncts(body), body)
-        opening = f"there is {amount} {subject}"
-        return inner.line(And(tuple(parts))).after(f"{opening} for which") if parts else Line(opening)
+        if not parts:
+            return Line(f"there is {amount} {subject}")
+        line = inner.line(And(tuple(parts)))
+        if len(parts) == 1 and isinstance(parts[0], Atom) and line.words.startswith(f"this {subject} "):
+            return Line(f"{amount} {line.words.removeprefix('this ')}")
+        return line.after(f"there is {amount} {subject} for which")
 
-    def _under_universals(self, formula: Formula) -> tuple[Self, str, Formula]:
+    def _under_universals(self, formula: Formula, determiner: str) -> tuple[Self, str, Formula]:
         """A wording for what the leading ∀ cover, whom they are about, and what they say."""
         inner, subjects = self, []
         while isinstance(formula, ForAll):
             var, (domain, formula) = formula.var, ranged(formula)
             conditions = conjuncts(formula.left) if isinstance(formula, Implies) and formula.right != TRUE else []
             inner, subject, others = inner._introduce(var, domain, conditions, formula)
-            subjects.append(f"any {subject}")
+            subjects.append(f"{determiner} {subject}")
             if isinstance(formula, Implies) and len(others) < len(conditions):
                 formula = Implies(And(tuple(others)), formula.right) if others else formula.right
         return inner, " and ".join(subjects), formula

@@ -101,7 +101,7 @@ class Layout:
 
     def _step(self, step: ProofStep) -> Row:
         text = step.wording or step.formula
-        if step.sentences:
+        if step.sentences or step.clauses:
             understood = self.readback.clause(step.formula, self._overrides.get(step.formula, ()))
             return quoting(text, citations([step]), understood, step.formula, number=step.number)
         source = f"from {numbered('step', step.steps)}" if step.steps else _WITHOUT_SOURCE.get(step.rule, step.rule)
@@ -134,7 +134,7 @@ def quoting(
         if text.rstrip(".?") == understood[0].words[:-1]:
             understood = []
     elif understood and text == formula:
-        text = "A rule that was written as a formula."
+        text = "Stated as a formula."
     return Row(text, source, understood, formula, remarks, number)
 
 

@@ -115,7 +115,7 @@ def numbered(noun: str, numbers: Sequence[int | str]) -> str:
 
 def citations(steps: Sequence[ProofStep]) -> str:
     """The document's own labels, and the numbers of the sentences that have none."""
-    in_order = sorted(steps, key=lambda step: step.sentences)
+    in_order = sorted(steps, key=lambda step: (not step.sentences, step.sentences))
     labels = list(dict.fromkeys(label for step in in_order for label in step.clauses))
     sentences = sorted({number for step in steps if not step.clauses for number in step.sentences})
     return " and ".join(filter(None, [numbered("clause", labels), numbered("sentence", sentences)]))
