@@ -64,6 +64,7 @@ def answers(result):
         (PLAIN, "Ok(x)", "name,given\nAnn,age(ann) = 30\nCy,age(ann) = 30", "true unknown"),
         (PLAIN, "Ok(x)", "age (years),owe dollar,savings\n20,,\n,$50,\n,,£6000", "true true true"),
         (PLAIN, "Ok(x)", "age,Age (years)\n20,20\n20,30", "true contradictory"),
+        (PLAIN, "Ok(x)", "age,age(x) > 30\n40,yes\n20,yes", "true contradictory"),
         (PLAIN, "height(x) > 2", "height\n3\n1", "true false"),
         ("age(me) > 3 → Ok", "Ok", "age\n4\n2", "true unknown"),
         (CLOSED, "Ok(x)", "p,age\nyes,\nno,\nyes,2", "unknown false false"),

@@ -120,10 +120,10 @@ class CaseTable:
 
     def _may_share(self, ruling: Ruling) -> bool:
         """Whether a verdict stands can turn on the draft of an open line, whose comparisons are not traced."""
-        return not self.has_drafts or ruling.basis == "none"
+        return not self.compares_in_drafts or ruling.basis == "none"
 
     @cached_property
-    def has_drafts(self) -> bool:
+    def compares_in_drafts(self) -> bool:
         return any(re.search("[<>=≤≥≠]", entry.draft.replace("->", "")) for entry in self.book.marked)
 
 
@@ -134,8 +134,7 @@ class _Rows:
         self.table, self.read, self._place = table, read, reader.place
         self._names = table.subjects.of(read, reader)
         self.keys = keys_of(read, self._names)
-        self._has_formulas = table.has_drafts or any(facts.is_written for facts in read.facts.values())
-
+        self._has_formulas = table.compares_in_drafts or any(facts.is_written for facts in read.facts.values())
         self._note_empty_rows()
 
     def _note_empty_rows(self) -> None:

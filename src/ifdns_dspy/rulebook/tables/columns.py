@@ -17,7 +17,7 @@ from ifdns_dspy.logic.facts import value_term
 from ifdns_dspy.logic.format import read_formulas
 from ifdns_dspy.logic.formula import TRUE
 from ifdns_dspy.logic.names import Name, names_in
-from ifdns_dspy.logic.operations import signed
+from ifdns_dspy.logic.operations import children, signed
 from ifdns_dspy.logic.sorts import NUMBER, THING
 from ifdns_dspy.logic.typed.nodes import applications
 from ifdns_dspy.rulebook.book import Rulebook
@@ -78,7 +78,8 @@ class Columns:
         slots = [slot for slot in slots if slot.name == bare] or slots
         slots = [slot for slot in slots if folded(slot.name) == folded(bare)] or slots
         if (formula := self._formula(title)) is not None:
-            return Column("facts", _each(lambda cell: [signed(formula, read_truth(cell))]))
+            kind = "facts" if isinstance(formula, Atom) and not any(map(children, formula.args)) else "formulas"
+            return Column(kind, _each(lambda cell: [signed(formula, read_truth(cell))]))
         if type := self._list(key):
             return Column("formulas", lambda cell: self._nested(type, cell))
         if len(slots) > 1:
