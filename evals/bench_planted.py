@@ -30,6 +30,8 @@ from ifdns_dspy.pipeline.problem import Problem
 
 RESULTS = Path(__file__).resolve().parent / "results" / "planted.json"
 CASES = 60
+_LITERAL = r"¬?\b\w++(?:\(\w++\))?"
+_SIDE = rf"{_LITERAL}(?: [∧∨] {_LITERAL})*+"
 
 Lines = list[str]
 
@@ -82,9 +84,7 @@ FAULTS = {
     "smuggled assumption": smuggling,
     "dropped line": dropping,
     "dropped part": changing(r" ∧ ¬?\w+(\(\w+\))?(?= [→∧]|\)|$)", ""),
-    "reversed implication": changing(
-        r"((?:¬?\w+(?:\(\w+\))?(?: [∧∨] )?)+) → ((?:¬?\w+(?:\(\w+\))?(?: [∧∨] )?)+)", r"\2 → \1"
-    ),
+    "reversed implication": changing(f"({_SIDE}) → ({_SIDE})", r"\2 → \1"),
     "reversed comparison": changing("[<>≤≥]", lambda found: found[0].translate(str.maketrans("<>≤≥", "><≥≤"))),
     "wrong number": changing(r"(?<![\w.-])\d+(?![\w.-])", lambda found: str(int(found[0]) + 1)),
     "wrong connective": changing("[∧∨]", lambda found: "∨" if found[0] == "∧" else "∧"),

@@ -45,6 +45,10 @@ class Translation:
     def with_items(self, items: Iterable[Item]) -> "Translation":
         return Translation(items, self.semantics, self.objections, self.strange_words)
 
+    def shown_for_a_case(self) -> list[str]:
+        """The names, and the formulas too: a gloss seldom tells all of how the rules use its name."""
+        return [*self.vocabulary(), *(f"rule: {rule.formula}" for rule in self.rules)]
+
     def vocabulary(self) -> list[str]:
         """The declarations, and a bare one for each other name, as a model is shown them."""
         declared = [spell(replace(item)) for item in self.items if isinstance(item, Type | Word)]

@@ -111,7 +111,7 @@ def _by_model(
 ) -> tuple[dict[Clause, Claim], list[Reading]]:
     whole = [f"The whole reply: {' '.join(problem.question.split())}"] if len(options) < len(sentences) else []
     question = "\n".join([EACH_CLAIM, *whole, *(f"{letter}) {each.text}" for letter, each in options.items())])
-    task = Task(story, question, book, False, book.vocabulary())
+    task = Task(story, question, book, False, book.shown_for_a_case())
     written = program.symbolize.translator(task, lambda draft: list(_vetoes(draft, list(options), book)))
     draft: Draft = written.draft
     # A fault in the line of one option costs only that claim.
