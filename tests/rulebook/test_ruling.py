@@ -43,7 +43,7 @@ def test_a_proof_cites_sentences_and_earlier_steps():
         ("¬has_car(Bob)", "Bob does not have car"),
         ("LocatedIn(paris, france)", "Paris is located in France"),
         ("∀x (Animal(x) ∧ ¬Flies(x) → VisitsGym(x))", "If x is an animal and x does not fly, then x visits gym"),
-        ("¬(A ∧ B) ⊕ C", "Either (it is not the case that (A and B)) or C, but not both"),
+        ("¬(A ∧ B) ⊕ C", "Either (it is not the case that (A holds and B holds)) or C holds, but not both"),
     ],
 )
 def test_wording(formula, english):

@@ -1,11 +1,11 @@
 """Formulas in English, worded without a model."""
 
-import functools
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
-from ifdns_dspy.english.lexicon import MODALS, PREPOSITIONS, split_words
+from ifdns_dspy.english.dictionary import verb_forms, word_classes
+from ifdns_dspy.english.lexicon import is_plural, split_words, third_person
+from ifdns_dspy.english.predicates import addressed, denied, usage_of
 from ifdns_dspy.logic import (
     And,
     Arith,
@@ -62,9 +62,8 @@ _CALLS = {  # by name and number of arguments
 _MONTHS = ("January", "February", "March", "April", "May", "June", "July")
 _MONTHS += ("August", "September", "October", "November", "December")
 _TOTALS = {"sum": "the sum of", "min": "the least of", "max": "the greatest of"}
-_TAKES_NOT = MODALS | {"is", "are", "was", "were", "will", "shall", "does", "did"}
-_THIRD_PERSON = re.compile(r"(?<=ss|ch|sh|zz)es$|(?<=[xo])es$|s$")
-_IRREGULAR_PAST = {"paid", "won", "wrote", "made", "took", "gave", "went", "got", "left", "lost", "met", "sent"}
+_NOT_SO = "it is not the case that"
+_ADDRESSED = (Const("me"), Const("you"))  # whoever asks
 
 
 def wording(formula: Formula | Term, text: str = "", glosses: Glosses | None = None) -> str:
@@ -78,15 +77,9 @@ def wording(formula: Formula | Term, text: str = "", glosses: Glosses | None = N
     return english.term(formula) if isinstance(formula, Term) else english.sentence(formula)
 
 
-@functools.lru_cache(maxsize=1)  # One text is worded from many times in a row.
-def _words_and_pairs(text: str) -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
-    words = split_words(text)
-    return frozenset(words), frozenset(pairwise(words))
-
-
 class English:
     def __init__(self, text: str, glosses: Glosses) -> None:
-        self.vocabulary, self.pairs = _words_and_pairs(text)
+        self.usage = usage_of(text)
         self.glosses = glosses
 
     def sentence(self, formula: Formula) -> str:
@@ -121,7 +114,7 @@ class English:
             case Not(Compare(op, left, right)):
                 return f"{self.term(left)} {_RELATIONS[op].replace('is', 'is not', 1)} {self.term(right)}"
             case Not(body):
-                return f"it is not the case that {self.part(body)}"
+                return f"{_NOT_SO} {self.part(body)}"
             case And(()) | Or(()):
                 return "it holds in any case" if isinstance(formula, And) else "it cannot be"
             case And(parts) | Or(parts):
@@ -152,62 +145,64 @@ class English:
     def part(self, formula: Formula) -> str:
         """A clause inside another, in brackets if its extent would be unclear."""
         core = formula.body if isinstance(formula, Not) else formula
-        return self.clause(formula) if isinstance(core, Atom | Compare | Member) else f"({self.clause(formula)})"
+        words = self.clause(formula)
+        return words if isinstance(core, Atom | Compare | Member) and not words.startswith(_NOT_SO) else f"({words})"
 
     def atom(self, atom: Atom, positive: bool) -> str:
-        if glossed := self.glossed(atom):
-            return glossed if positive else _denied(glossed)
-        if is_built_in(atom) or (atom.name == "distinct" and len(atom.args) > 1):
+        parameters, meaning = self.gloss_of(atom)
+        if not meaning and (is_built_in(atom) or (atom.name == "distinct" and len(atom.args) > 1)):
             return f"{self.listed(atom.args)} {'all differ' if positive else 'do not all differ'}"
-        words = split_words(atom.name)
-        if not atom.args or not words or len(atom.name) <= 2 and atom.name.isascii():
-            plain = " ".join(words) if len(words) > 1 and not atom.args and atom.name.isalpha() else str(atom)
-            return plain if positive else _denied(plain)
-        subject, *objects = map(self.term, atom.args)
-        predicate = self.predicate(self.with_articles(words), positive, bool(objects))
-        return " ".join(filter(None, [subject, predicate, " and ".join(objects)]))
+        if not meaning:
+            parameters, meaning = self.gloss_from_name(atom)
+        if not meaning:
+            return self.quoted(atom, positive)
+        if not positive:
+            meaning = " ".join(denied(meaning.split(), parameters)) or f"{_NOT_SO} {meaning}"
+        return self.filled(meaning, parameters, atom.args)
 
-    def with_articles(self, words: list[str]) -> list[str]:
-        """A name's words, with each article that the text has between two of them."""
-        spelled = words[:1]
-        for before, word in pairwise(words):
-            fitting = [each for each in ("the", "a", "an") if {(before, each), (each, word)} <= self.pairs]
-            spelled += [*fitting[:1], word] if (before, word) not in self.pairs else [word]
-        return spelled
+    def gloss_from_name(self, atom: Atom) -> tuple[Sequence[str], str]:
+        """No meaning where the name's grammar is not certain."""
+        if not atom.args:
+            words = split_words(atom.name)
+            has_verb = any(word in ("is", "are", "was") or "s" in verb_forms(word) for word in words[1:])
+            return (), " ".join(words) if has_verb and "s" not in verb_forms(words[0]) else ""
+        parameters = ["_x", "_y"][: len(atom.args)]
+        phrase = [] if _is_symbol(atom.name) else self.usage.verb_phrase(atom.name, len(atom.args) - 1)
+        return parameters, " ".join([parameters[0], *phrase, *parameters[1:]]) if phrase else ""
 
-    def predicate(self, words: list[str], positive: bool, transitive: bool) -> str:
-        first, rest = words[0], words[1:]
-        if first == "is" and rest:
-            return self.copular(rest, positive, transitive)
-        if first in _TAKES_NOT:
-            verb = first if positive else "cannot" if first == "can" else f"{first} not"
-        elif first in ("has", "have") and rest and _is_past(rest[0]):
-            verb = "has" if positive else "has not"
-        elif re.search(r"(?<![sui])s$", first) or first == "have":
-            verb = first.replace("have", "has") if positive else f"does not {_infinitive(first)}"
-        elif _is_past(first) and (rest[0] not in PREPOSITIONS if rest else transitive):
-            verb = first if positive else f"has not {first}"
-        elif not rest and first + "s" in self.vocabulary and transitive:
-            verb = first + "s" if positive else f"does not {first}"
-        else:
-            return self.copular(words, positive, transitive)
-        return " ".join([verb, *rest])
+    def quoted(self, atom: Atom, positive: bool) -> str:
+        """Words that are right whatever kind of word the name is."""
+        name = atom.name if _is_symbol(atom.name) else f"“{_noun(atom.name)}”"
+        terms = list(map(self.term, atom.args))
+        if len(terms) == 2:
+            return f"{name} {'links' if positive else 'does not link'} {terms[0]} to {terms[1]}"
+        holds = f"{name} {'holds' if positive else 'does not hold'}"
+        return f"{holds} for {_joined(terms, 'and')}{' in that order' if terms[2:] else ''}" if terms else holds
 
-    def copular(self, words: list[str], positive: bool, transitive: bool) -> str:
-        last = words[-1]
-        is_plural_in_text = not self.vocabulary.isdisjoint([last + "s", last + "es", last[:-1] + "ies"])
-        follows_article = any((article, words[0]) in self.pairs for article in ("a", "an", "every", "each"))
-        modifies = any((last, noun) in self.pairs for noun in ("person", "thing", "people", "things"))
-        is_noun = (is_plural_in_text or follows_article) and not modifies and not last.endswith("ed")
-        article = ["an" if words[0][0] in "aeio" else "a"] if is_noun and not transitive else []
-        return " ".join(["is" if positive else "is not", *article, *words])
+    def gloss_of(self, applied: Atom | Func) -> tuple[Sequence[str], str]:
+        """No meaning where the gloss leaves out an argument."""
+        parameters, meaning = self.glosses.get((applied.name, len(applied.args)), ((), ""))
+        return parameters, meaning.removesuffix(".") if set(parameters) <= set(re.findall(r"\w+", meaning)) else ""
 
     def glossed(self, applied: Atom | Func) -> str:
-        parameters, meaning = self.glosses.get((applied.name, len(applied.args)), ((), ""))
-        values = dict(zip(parameters, map(self.term, applied.args), strict=False))
-        if not set(values) <= set(re.findall(r"\w+", meaning)):
-            return ""
-        return re.sub(r"\w+", lambda word: values.get(word[0], word[0]), meaning).removesuffix(".")
+        parameters, meaning = self.gloss_of(applied)
+        return self.filled(meaning, parameters, applied.args) if meaning else ""
+
+    def filled(self, meaning: str, parameters: Sequence[str], args: Sequence[Term]) -> str:
+        values = dict(zip(parameters, map(self.term, args), strict=False))
+        for parameter, value in values.items():
+            meaning = addressed(meaning, parameter) if value == "you" else meaning
+        return re.sub(r"\w+", lambda word: values.get(word[0], word[0]), meaning)
+
+    def quantity(self, term: Func) -> str:
+        """The words for a function that has no gloss."""
+        words, owners = split_words(term.name) or [term.name], _joined(list(map(self.term, term.args)), "and")
+        if len(words) == 2 and len(term.args) == 1 and _is_only_verb(words[0]) and "noun" in word_classes(words[1]):
+            meaning = f"the number of {_plural(words[1])} that _x {third_person(words[0])}"
+            return self.filled(meaning, ["_x"], term.args)
+        if all(word_classes(word) and "noun" not in word_classes(word) for word in words):
+            return f"the value of “{' '.join(words)}” for {owners}"
+        return f"your {' '.join(words)}" if owners == "you" else f"the {' '.join(words)} of {owners}"
 
     def term(self, term: Term) -> str:
         match term:
@@ -215,14 +210,19 @@ class English:
                 return name
             case Const(name) if glossed := self.glossed(Func(name, ())):
                 return glossed
+            case Const() if term in _ADDRESSED:
+                return "you"
             case Const(name):
                 words = split_words(name)
-                if words and ("the", words[0]) in self.pairs:
+                if words and self.usage.follows(words[0], "the"):
                     return " ".join(["the", *words])
+                if len(words) > 1 and words[0] == "any":  # the reader's name for one of a kind
+                    return f"the {' '.join(words[1:])} in question"
+                if len(name) > 2 and name in self.usage.spellings and name.title() not in self.usage.spellings:
+                    return name
                 return " ".join(word[0].upper() + word[1:] for word in name.replace("_", " ").split()) or name
-            case Func(name, args):
-                owners = " and ".join(map(self.term, args))
-                return self.glossed(term) or self.call(term) or f"the {' '.join(split_words(name)) or name} of {owners}"
+            case Func():
+                return self.glossed(term) or self.call(term) or self.quantity(term)
             case Arith(op, left, right):
                 return f"{self.operand(left, POWER[op])} {_SIGNS[op]} {self.operand(right, POWER[op] + 1)}"
             case Span(amount, unit):
@@ -235,8 +235,10 @@ class English:
 
     def operand(self, term: Term, power: int) -> str:
         """A term inside a sum, in brackets if its extent would be unclear."""
-        is_loose = POWER[term.op] < power if isinstance(term, Arith) else isinstance(term, Func) and self.call(term)
-        return f"({self.term(term).removesuffix(',')})" if is_loose else self.term(term)
+        if isinstance(term, Func) and not self.gloss_of(term)[1] and (called := self.call(term)):
+            return f"({called.removesuffix(',')})"
+        is_loose = isinstance(term, Arith) and POWER[term.op] < power
+        return f"({self.term(term)})" if is_loose else self.term(term)
 
     def call(self, term: Func) -> str:
         """The words for a built-in function, or none for another."""
@@ -248,10 +250,16 @@ class English:
             return _CALLS[name, len(args)].format(*(self.operand(arg, POWER["*"] + 1) for arg in args))
         match args[0]:
             case Each(body, ranges, condition) if not isinstance(body, Term):
-                kinds = " and ".join(self.ranging(*each) for each in ranges)
-                tests = [self.part(part) for part in (condition, body) if part != TRUE]
-                return f"the count of each {kinds}" + (f" for which {' and '.join(tests)}" if tests else "")
+                tests = " and ".join(self.part(part) for part in (condition, body) if part != TRUE)
+                return f"the number of {self.counted(ranges, bool(tests))}" + (f" for which {tests}" if tests else "")
         return f"{_TOTALS[name]} {self.listed(args)}" if name in _TOTALS else ""
+
+    def counted(self, ranges: Sequence[tuple[str, Domain]], is_named: bool) -> str:
+        """What a count is of, with its variable if that `is_named` in what follows."""
+        match ranges:
+            case [(var, str(type))]:
+                return _plural(_noun(type)) + (f" {self.term(Var(var))}" if is_named else "")
+        return f"choices of {' and '.join(self.ranging(*each) for each in ranges)}"
 
     def has_value(self, term: Term) -> bool:
         """Whether a term is a quantity, as far as that shows without its sort."""
@@ -278,20 +286,13 @@ def _joined(words: list[str], conjunction: str) -> str:
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-def _denied(clause: str) -> str:
-    """`clause` with "not" after its auxiliary verb, if it is simple enough for that to be safe."""
-    words = clause.split()
-    is_simple = {"and", "or", "not", "no", "if", "unless", "must", "should", "cannot", "some"}.isdisjoint(words)
-    if is_simple and len(words) > 2 and words[1] in _TAKES_NOT:
-        return " ".join([*words[:2], "not", *words[2:]])
-    return f"it is not the case that {clause}"
+def _plural(noun: str) -> str:
+    return noun if is_plural(noun.rpartition(" ")[2]) else third_person(noun)
 
 
-def _is_past(word: str) -> bool:
-    return word in _IRREGULAR_PAST or (word.endswith("ed") and len(word) > 4 and not word.endswith("eed"))
+def _is_only_verb(word: str) -> bool:
+    return word_classes(word).keys() == {"verb"} and "base" in verb_forms(word)
 
 
-def _infinitive(verb: str) -> str:
-    if verb in ("has", "have"):
-        return "have"
-    return verb[:-3] + "y" if verb.endswith("ies") and len(verb) > 4 else _THIRD_PERSON.sub("", verb)
+def _is_symbol(name: str) -> bool:
+    return len(name) <= 2 and name.isascii()
