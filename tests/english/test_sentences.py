@@ -18,6 +18,9 @@ Ann is careful but not quick. | Careful(ann) ∧ ¬Quick(ann)
 Ann either walks to work or takes the tram, but not both. | WalksToWork(ann) ⊕ TakesTram(ann)
 Neither Ann nor Bob is a member. | ¬Member(ann) ∧ ¬Member(bob)
 Ann lived in Hull. | DidLiveInHull(ann)
+Ann saw a fox. | DidSeeFox(ann)
+Members rent a van. | ∀x (Member(x) → RentsVan(x))
+Hens do lay eggs. | ∀x (Hen(x) → LaysEgg(x))
 Ann has lived in Hull. | HasLivedInHull(ann)
 Ann will be a judge. | WillBeJudge(ann)
 Ann pays $1,200.50. | pay_dollar(ann) = 1200.5
@@ -49,6 +52,7 @@ If someone calls the clerk then the clerk is busy. | ∀x (CallsClerk(x) → Bus
 
 # Each sentence, and the word at which reading stops.
 REFUSED = """
+Hens lay eggs. | lay
 Managers usually get a car. | usually
 Ann is late because the bus broke down. | because
 Ann says Bob is a cheat. | is

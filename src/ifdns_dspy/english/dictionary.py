@@ -43,6 +43,8 @@ def verb_forms(word: str) -> dict[str, str]:
     """
     forms = {}
     for verb in word_classes(word).get("verb", ()):
+        if verb == "rend":  # Its past would give every "rent" a second reading that nobody means.
+            continue
         if verb == word:
             forms["base"] = verb
         for _, _, past, participle, ing, third in (row for row in _rows("infl_lu", f"{verb},verb") if len(row) == 6):

@@ -54,7 +54,10 @@ def _finite(words: Words, frame: Frame) -> Formula:
     if not words or opening.key == "not" or not agrees(words[0], frame.is_plural):
         raise Unread(words[0] if words else opening, _WHOLE_VERB)
     verb = words[0]
-    is_past = "past" in verb.forms and not (frame.is_plural and verb.forms.get("base") == verb.forms["past"])
+    base, past = verb.forms.get("base"), verb.forms.get("past")
+    if frame.is_plural and base and past and base != past:
+        raise Unread(verb, f'it is two verbs; say "do {base}" or "did {past}"')
+    is_past = past is not None and not (frame.is_plural and base)
     if verb.tag == "be":
         return _denied_states(verb, words[1:], frame.marked("was") if verb.key in ("was", "were") else frame)
     if verb.tag in AUXILIARIES or verb.key == "need":
