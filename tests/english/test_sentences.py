@@ -148,3 +148,10 @@ def test_any_jumble_of_words_is_read_or_refused_and_every_clause_is_covered():
         entries = read_clauses(clauses, literal=generator.random() < 0.5)
         assert {number for entry in entries for number in entry.numbers} == {each.number for each in clauses}
         assert all(entry.reasons or entry.no_logic or parse(str(entry.formula)) for entry in entries)
+
+
+def test_in_an_exercise_not_stops_at_and_only_between_single_words():
+    [terse] = read("Ann is not tall and shy.", literal=True)
+    [wordy] = read("Ann is not a tall person and kind to animals.", literal=True)
+    assert terse.formula == parse("¬Tall(ann) ∧ Shy(ann)")
+    assert wordy.reasons

@@ -147,7 +147,8 @@ def _denied_states(be: Word, words: Words, frame: Frame) -> Formula:
     if inner.is_negated and not frame.is_negated and has_tag(rest, "conjunction"):
         joiner, parts = split(rest, starts_state)
         each_has_its_own = all(part[0].key == "not" for part in parts[1:])
-        if joiner and (each_has_its_own or joiner == "but" or joiner == "and" and frame.is_literal):
+        is_terse = frame.is_literal and all(len(part) == 1 for part in parts)  # An exercise's "not tall and shy".
+        if joiner and (each_has_its_own or joiner == "but" or joiner == "and" and is_terse):
             return states(be, words, frame)
     return _signed(states(be, rest, inner), inner)
 
