@@ -39,9 +39,9 @@ from ifdns_dspy.logic.operations import (
     substitute,
     subterms,
 )
-from ifdns_dspy.logic.outcome import FragmentError, Outcome, Situation, Step, Unmet
+from ifdns_dspy.logic.outcome import SEMANTICS, FragmentError, Outcome, Situation, Step, Unmet
 from ifdns_dspy.logic.parser import ParseError, parse, parse_question, parse_term
-from ifdns_dspy.logic.theory import SEMANTICS, Theory, prove
+from ifdns_dspy.logic.theory import Theory, prove
 
 if TYPE_CHECKING:
     from ifdns_dspy.logic.extension import Derived, extend

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import ifdns_dspy
-from ifdns_dspy.checked.inputs import Inputs
+from ifdns_dspy.checked.inputs import Inputs, with_numbers_left_open
 from ifdns_dspy.checked.ruling import Ruling
 from ifdns_dspy.checked.translation import Translation
 from ifdns_dspy.documents.files import read_text, write_text
@@ -148,7 +148,7 @@ class Rulebook(Translation):
         linked = set(names_in(entry.formula for entry in stated if entry.formula and entry.assumed))
         names = [name for name in names_in([*formulas, *filter(None, [query.claim])]) if name not in linked]
         strange = [lacks(self, name) for name in names if name.kind != "constant" and not self.knows(name)]
-        return Translation([*self.theory.items, *facts, *query.given], self.semantics, objections or unread, strange)
+        return _WithCase(self.theory, [*facts, *query.given], objections or unread, strange)
 
     def check(self, against: "Rulebook | None" = None) -> list[Finding]:
         """Faults in the rules, saved expectations that fail, and warnings, in order of line.
@@ -190,6 +190,18 @@ class Rulebook(Translation):
     def unknown_words(self, claim: Formula | Term, given: list[Formula], refuse: bool) -> list[str]:
         """Notes on the words that the rulebook lacks. With `refuse`, one that looks like a slip is an InputError."""
         return unknown_words(self, claim, given, [] if refuse else [TRUE])
+
+
+class _WithCase(Translation):
+    """A rulebook's theory, which is already loaded, and the `facts` of one case."""
+
+    def __init__(self, rules: Theory, facts: list[Item], objections: Sequence[str], strange: Sequence[str]) -> None:
+        super().__init__([*rules.items, *facts], rules.semantics, objections, strange)
+        self._rules, self._facts = rules, facts
+
+    @cached_property
+    def theory(self) -> Theory:
+        return with_numbers_left_open(self._rules.extended(self._facts) if self._facts else self._rules)
 
 
 def read_question(claim: str | Formula | Term, given: Iterable[str | Formula]) -> tuple[Formula | Term, list[Formula]]:

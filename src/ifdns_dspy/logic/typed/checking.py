@@ -31,8 +31,9 @@ from ifdns_dspy.logic.operations import conjoin, map_children, spelled_out
 from ifdns_dspy.logic.signature import ANYTHING, UNBOUNDED, WHOLE, Signature
 from ifdns_dspy.logic.sorts import DATE, NUMBER, THING, Sorts, symbol
 from ifdns_dspy.logic.tokens import UNITS
-from ifdns_dspy.logic.typed.fitting import Fitting, Literal, Typed, Uses
+from ifdns_dspy.logic.typed.fitting import Literal, Typed, Uses
 from ifdns_dspy.logic.typed.nodes import ONE, ZERO, Call, Distinct, written
+from ifdns_dspy.logic.typed.operators import Operators
 from ifdns_dspy.logic.typed.sizes import Nest
 from ifdns_dspy.logic.typed.variables import declared_type, without_named_value
 
@@ -40,7 +41,7 @@ Scope = dict[str, Domain]
 _MOST_PLACES = 30  # to round to
 
 
-class Checker(Fitting):
+class Checker(Operators):
     def __init__(self, signature: Signature, sorts: Sorts, uses: Uses) -> None:
         super().__init__(signature, uses)
         self.sorts = sorts
@@ -106,50 +107,6 @@ class Checker(Fitting):
         sort = self.sorts.sort(key)
         return ANYTHING if sort == THING else sort
 
-    def _comparison(self, op: str, left: Typed, right: Typed) -> Formula:
-        if op in ("=", "!="):
-            self._equate(left, right)
-        elif self.sort(left[1]) != THING:
-            self.want_sort(right, self.sort(left[1]))
-        elif self.sort(right[1]) != THING:
-            self.want_sort(left, self.sort(right[1]))
-        else:
-            type = self._ordering(left, right)
-            return Compare(op, self._position(left, type), self._position(right, type))  # type: ignore[arg-type]
-        return Compare(op, left[0], right[0])  # type: ignore[arg-type]
-
-    def _equate(self, left: Typed, right: Typed) -> None:
-        """Each side must be able to have the other's value."""
-        if isinstance(left[0], Literal) or not isinstance(left[1], str):
-            left, right = right, left
-        if isinstance(left[1], str) and not isinstance(left[0], Literal):
-            self.fit(right, left[1] if isinstance(right[0], Literal) or isinstance(right[1], str) else self._wide(left))
-        else:
-            self.want_sort(right, self.sort(left[1]))
-        if right[1] == ANYTHING and not isinstance(right[0], Literal):
-            self.spill(left, THING)
-        elif isinstance(left[0], Const):
-            self.spill(left, THING)
-            self.spill(right, THING)
-
-    def _wide(self, typed: Typed) -> str:
-        return ANYTHING if self.sort(typed[1]) == THING else self.sort(typed[1])
-
-    def _ordering(self, *sides: Typed) -> str:
-        """The type whose order compares `sides`."""
-        types = [type for _, type in sides if isinstance(type, str) and type != ANYTHING]
-        if not types:
-            names = {term.name for term, _ in sides if isinstance(term, Const)}
-            types = [name for name, members in self.signature.types.items() if names and names <= set(members or ())]
-        if not types:
-            advice = "only numbers, dates and members of one type have an order; declare it with -> and a type"
-            self.refuse(f"{written(sides[0][0])} cannot be ordered: {advice}", sides[0][0])
-        return types[0]
-
-    def _position(self, typed: Typed, type: str) -> Term:
-        self.fit(typed, type)
-        return Call("position", (typed[0], Const(type)))
-
     def _membership(self, typed: Typed, domain: Domain, scope: Scope) -> Formula:
         if isinstance(domain, str):
             self.want_sort(typed, self.sort(self._domain(domain, scope)))
@@ -186,18 +143,6 @@ class Checker(Fitting):
                 return Conditional(self.formula(condition, scope), first[0], second[0]), self._either(first, second)
             case _:
                 self.refuse(f"{node} cannot stand by itself", node)
-
-    def _either(self, *options: Typed) -> Domain:
-        """The type of a term that is one of `options`."""
-        if self.sort(options[0][1]) != THING:
-            return self._wide(options[0])
-        members = [[term] if isinstance(term, Const) else type for term, type in options]
-        types = [type for type in members if isinstance(type, str)]
-        if not types:
-            return tuple(member for listed in members for member in listed if not isinstance(member, str))
-        for option in options:
-            self.fit(option, types[0])
-        return types[0]
 
     def _name(self, node: Const) -> Typed:
         name = node.name
@@ -236,15 +181,6 @@ class Checker(Fitting):
                 self.spill(arg, sort)
         return tuple(term for term, _ in args)
 
-    def _arithmetic(self, node: Arith, left: Typed, right: Typed) -> Term:
-        if self.sort(left[1]) == DATE and node.op in "+-":
-            if self.sort(right[1]) == NUMBER:
-                self.refuse(f"{node} has no unit; did you mean {node} days?", node.right)
-            if node.op == "-":
-                self.refuse(f"{node} subtracts dates; did you mean days({node.right}, {node.left})?", node.left)
-            self.refuse(f"{node} adds a date to a date; did you mean a span, as in {node.left} + 30 days?", node.right)
-        return Arith(node.op, self.want_sort(left, NUMBER), self.want_sort(right, NUMBER))
-
     def _own_position(self, node: Func, scope: Scope) -> Typed | None:
         """`position` is built in for what a case lists, and for the value of a function into a type."""
         if node.name != "position" or len(node.args) != 1 or node.name in self.signature.names:
@@ -255,6 +191,9 @@ class Checker(Fitting):
             type = next((name for name in listed if term.name in self.uses.placed[name]), ANYTHING)
         if isinstance(type, str) and (type in listed or (isinstance(term, Func) and self.signature.types.get(type))):
             return self._position(typed, type), WHOLE
+        if listed and isinstance(term, Var) and type == ANYTHING:
+            advice = f"write {term} in {listed[0]} for its place in that list, or declare @word position({term})"
+            self.refuse(f"{term} has no type, so {node} is unclear; {advice}", node.name)
         return None
 
     def _call(self, node: Func, scope: Scope) -> Typed:

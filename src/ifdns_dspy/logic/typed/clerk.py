@@ -28,8 +28,9 @@ from ifdns_dspy.logic.formula import (
 from ifdns_dspy.logic.operations import variables
 from ifdns_dspy.logic.signature import UNBOUNDED, WHOLE
 from ifdns_dspy.logic.typed.arithmetic import combine
-from ifdns_dspy.logic.typed.evaluation import Cell, Env, Evaluator, Failure
+from ifdns_dspy.logic.typed.evaluation import Evaluator
 from ifdns_dspy.logic.typed.fitting import is_among
+from ifdns_dspy.logic.typed.ledger import Cell, Env, Failure
 from ifdns_dspy.logic.typed.lowering import Case
 from ifdns_dspy.logic.typed.nodes import ZERO, key, range_of
 from ifdns_dspy.logic.typed.rules import Rule

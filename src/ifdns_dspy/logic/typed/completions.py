@@ -11,7 +11,7 @@ from ifdns_dspy.logic.outcome import Situation
 from ifdns_dspy.logic.signature import ANYTHING, UNBOUNDED
 from ifdns_dspy.logic.sorts import DATE, THING
 from ifdns_dspy.logic.typed.clerk import Clerk, Conflict
-from ifdns_dspy.logic.typed.evaluation import Cell
+from ifdns_dspy.logic.typed.ledger import Cell
 
 Order = Callable[[list[Any]], list[Any]]  # in which to try the guesses for a cell
 
@@ -24,7 +24,9 @@ def can_be_completed(clerk: Clerk) -> bool:
     """Whether guesses for all that is unknown satisfy every rule, which shows that the rules are consistent."""
     if not _has_few_instances(clerk):
         return False
-    return (not clerk.pending and not clerk.bounds) or completed(clerk, list) is not None
+    if not clerk.pending and not clerk.bounds:
+        return True
+    return bool(completed(clerk, list) or completed(clerk, lambda guesses: guesses[::-1]))
 
 
 def two_answers(clerk: Clerk) -> dict[Any, Situation]:

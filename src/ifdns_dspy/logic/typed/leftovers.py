@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from ifdns_dspy.logic.formula import Formula, Term
 from ifdns_dspy.logic.operations import conjuncts
 from ifdns_dspy.logic.typed.clerk import Clerk, Instance
-from ifdns_dspy.logic.typed.evaluation import Cell
+from ifdns_dspy.logic.typed.ledger import Cell
 
 
 def lacking(clerk: Clerk, question: Formula | Term) -> tuple[list[Cell], list[Cell]]:

@@ -97,7 +97,10 @@ class Lowered:
         formulas = {index: line.formula for index, line in enumerate(lines) if isinstance(line, Entry) and line.formula}
         self.like = like
         self.formulas: list[Formula] = like.formulas if like else list(formulas.values())
-        self.sorts = Sorts(self.formulas, signature.sorts | dict(self.hints), signature.names, signature.members)
+        if like and like.hints == self.hints:
+            self.sorts: Sorts = like.sorts
+        else:
+            self.sorts = Sorts(self.formulas, signature.sorts | dict(self.hints), signature.names, signature.members)
         self.uses = Uses()
         checker = Checker(signature, self.sorts, self.uses)
         self.premises = _Premises(checker, semantics, formulas)
@@ -124,7 +127,7 @@ class Lowered:
         """Starting z3 takes longer than most questions do, so they share one start."""
         from ifdns_dspy.logic.session import Session
 
-        return Session()
+        return self.like.session if self.like else Session()
 
     @cached_property
     def concluded(self) -> set[str]:

@@ -11,9 +11,9 @@ from ifdns_dspy.logic.operations import is_literal, map_children, signed, substi
 from ifdns_dspy.logic.outcome import Step
 from ifdns_dspy.logic.steps import Inference, lay_out
 from ifdns_dspy.logic.typed.clerk import Clerk, Reason
-from ifdns_dspy.logic.typed.evaluation import Env, Failure
 from ifdns_dspy.logic.typed.exceptions import applies_atom
 from ifdns_dspy.logic.typed.fitting import Literal
+from ifdns_dspy.logic.typed.ledger import Env, Failure
 from ifdns_dspy.logic.typed.nodes import ZERO, Call, key, written
 
 _LONGEST_SUM = 40  # whose parts are shown

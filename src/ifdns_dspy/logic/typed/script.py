@@ -35,7 +35,7 @@ from ifdns_dspy.logic.sorts import THING
 from ifdns_dspy.logic.typed.arithmetic import FUNCTIONS, combine, shift
 from ifdns_dspy.logic.typed.choices import all_different, combined, compared, counted
 from ifdns_dspy.logic.typed.code import Code, junction, negation
-from ifdns_dspy.logic.typed.evaluation import Env
+from ifdns_dspy.logic.typed.ledger import Env
 from ifdns_dspy.logic.typed.nodes import ONE, Call, Distinct, range_of
 from ifdns_dspy.logic.typed.sizes import LONGEST_SPELT_OUT
 from ifdns_dspy.logic.typed.symbols import NeedsQuantifiers, Symbols

@@ -28,7 +28,7 @@ from ifdns_dspy.logic.signature import WHOLE
 from ifdns_dspy.logic.sorts import DATE, NUMBER
 from ifdns_dspy.logic.typed.clerk import Clerk, Conflict
 from ifdns_dspy.logic.typed.completions import completed, two_completions
-from ifdns_dspy.logic.typed.evaluation import Cell, Env
+from ifdns_dspy.logic.typed.ledger import Cell, Env
 from ifdns_dspy.logic.typed.lowering import Case
 from ifdns_dspy.logic.typed.nodes import Call, Distinct, range_of
 from ifdns_dspy.rulebook.tables.figures import Figure, Figures
