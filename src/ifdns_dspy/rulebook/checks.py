@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
@@ -10,13 +11,15 @@ from ifdns_dspy.english.names import alike_pairs
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.logic import Formula, Term, Theory, disjoin
 from ifdns_dspy.logic.backward import clauses_of, subject
+from ifdns_dspy.logic.clauses import Clause
 from ifdns_dspy.logic.facts import value_term
 from ifdns_dspy.logic.formula import TRUE
 from ifdns_dspy.logic.items import Entry, Expectation, Only
 from ifdns_dspy.logic.operations import is_literal
 from ifdns_dspy.rulebook.changes import changes
-from ifdns_dspy.rulebook.clashes import Case, clashes, concrete, example, final_rules, lone_rules, try_case
+from ifdns_dspy.rulebook.clashes import Case, clashes, concrete, example, holds_in, lone_rules, try_case
 from ifdns_dspy.rulebook.gaps import gaps
+from ifdns_dspy.rulebook.parts import Parts
 
 if TYPE_CHECKING:
     from ifdns_dspy.checked.ruling import Ruling
@@ -89,18 +92,19 @@ def _rule_findings(book: "Rulebook") -> Iterator[Finding]:
     elif whole.verdict == "contradictory":
         yield _about(book, "contradiction", whole.support, "these contradict each other")
     else:
-        clashing = dict(clashes(book.theory))
+        parts = Parts(book.theory)
+        clashing = dict(clashes(parts))
         for premises, case in clashing.items():
             yield _about(book, "clash", premises, f"these clash{_for(case)}")
-        dead = list(_never_firing(book))
+        dead = list(_never_firing(book, parts))
         for premises, message in dead:
             if not any(len(set(premises[1:]) & set(clash)) > 1 for clash in clashing):  # else it echoes that clash
                 yield _about(book, "never-fires", premises, message)
-        yield from _redundant(book, {premises[0] for premises, _ in dead})
+        yield from _redundant(book, parts, {premises[0] for premises, _ in dead})
         yield from _gaps(book)
 
 
-def _never_firing(book: "Rulebook") -> Iterator[tuple[tuple[int, ...], str]]:
+def _never_firing(book: "Rulebook", parts: Parts) -> Iterator[tuple[tuple[int, ...], str]]:
     """Each rule whose conditions cannot be met, followed by the premises that rule them out."""
     closed = book.semantics == "closed-world"
     cases = [
@@ -111,8 +115,10 @@ def _never_firing(book: "Rulebook") -> Iterator[tuple[tuple[int, ...], str]]:
     cases = [
         [] if isinstance(line, Only) else _concrete(book.theory, each) for line, each in zip(lines, cases, strict=True)
     ]
-    background = book.theory.without(final_rules(book.theory))
-    for index in _suspects(background, [(index, each[0]) for index, each in enumerate(cases) if each]):
+    background = book.theory.without(parts.final)
+    for index in _suspects(background, parts, [(index, each[0]) for index, each in enumerate(cases) if each]):
+        if holds_in(parts.around(cases[index][0], parts.final), cases[index][0]):
+            continue
         obstacles: set[int] = set()
         for case in cases[index]:
             outcome = try_case(background, case)
@@ -130,17 +136,18 @@ def _concrete(theory: Theory, cases: list[Case]) -> list[Case]:
     return ways if len(ways) <= max(len(cases), _FEW_CASES) else []
 
 
-def _suspects(theory: Theory, cases: list[tuple[int, Case]]) -> list[int]:
+def _suspects(theory: Theory, parts: Parts, cases: list[tuple[int, Case]]) -> list[int]:
     """The rules whose case may be impossible. Cases that are possible together are each so, which one solve shows."""
     if len(cases) <= _FEW_CASES:
         return [index for index, _ in cases]
-    together = try_case(theory, list(dict.fromkeys(fact for _, case in cases for fact in case)))
-    if together and together.verdict == "true":
+    together = list(dict.fromkeys(fact for _, case in cases for fact in case))
+    if holds_in(parts.around(together, parts.final) or theory, together):
         return []
-    return _suspects(theory, cases[: len(cases) // 2]) + _suspects(theory, cases[len(cases) // 2 :])
+    half = len(cases) // 2
+    return _suspects(theory, parts, cases[:half]) + _suspects(theory, parts, cases[half:])
 
 
-def _redundant(book: "Rulebook", dropped: set[int]) -> Iterator[Finding]:
+def _redundant(book: "Rulebook", parts: Parts, dropped: set[int]) -> Iterator[Finding]:
     """Rules that the others make unnecessary. They can all be removed together."""
     theory = book.theory
     clauses = [clauses_of(premise, book.semantics == "closed-world") for premise in theory.premises]
@@ -148,7 +155,8 @@ def _redundant(book: "Rulebook", dropped: set[int]) -> Iterator[Finding]:
         {found[0] for clause in each for literal in clause if (found := subject(literal.formula))} for each in clauses
     ]
     uses = Counter(key for keys in subjects for key in keys)
-    lone = lone_rules(theory)
+    lone = lone_rules(parts)
+    is_proved = cache(partial(_may_be_proved, theory))
     overridden = {label for line in theory.lines if not isinstance(line, Only) for label in line.overrides}
     for index, line in reversed(list(enumerate(theory.lines))):
         if isinstance(line, Only) or line.overrides or line.label in overridden:
@@ -157,11 +165,28 @@ def _redundant(book: "Rulebook", dropped: set[int]) -> Iterator[Finding]:
         has_own_conclusion = any(each and all(head and uses[head[0]] == 1 for head in each) for each in heads)
         if index in dropped or index in lone or has_own_conclusion or is_literal(theory.premises[index]):
             continue
+        if theory.semantics == "classical" and not all(is_proved(_gist(each, parts)) for each in clauses[index]):
+            continue
+        part = parts.around([theory.premises[index]], {index, *dropped})
+        if part and _follows(part, theory.premises[index]) is None:
+            continue
         support = _follows(theory.without({index, *dropped}), theory.premises[index])
         if support is not None:
             dropped.add(index)
             cause = "it follows from the others" if support else "it says nothing"
             yield _about(book, "redundant", (index, *support), f"line {line.line} is redundant: {cause}")
+
+
+def _gist(clause: Clause, parts: Parts) -> Formula:
+    """What the others must prove of any individual for `clause` to follow, as they say nothing of its own names."""
+    if not any(parts.is_private(literal.atom) for literal in clause) or parts.theory.signature.is_typed:
+        return TRUE
+    return disjoin(example([literal.formula for literal in clause if not parts.is_private(literal.atom)]))
+
+
+def _may_be_proved(theory: Theory, claim: Formula) -> bool:
+    outcome = try_case(theory, [], claim)
+    return not outcome or outcome.verdict not in ("false", "unknown")
 
 
 def _follows(theory: Theory, rule: Formula) -> list[int] | None:

@@ -27,10 +27,10 @@ from ifdns_dspy.logic.comparisons import MIRRORED
 from ifdns_dspy.logic.facts import NEGATED, bound_entails, plain_number, value_term
 from ifdns_dspy.logic.formula import TRUE, Compare, Each, Func, Not, Num
 from ifdns_dspy.logic.items import Only
-from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.logic.operations import negate, variables
 from ifdns_dspy.logic.sorts import symbol
 from ifdns_dspy.logic.typed.nodes import applications, nodes_in
+from ifdns_dspy.rulebook.parts import Parts
 
 _MOST_CASES = 16  # tried for each pair of rules
 _MOST_CLASHES = 20  # reported for each predicate
@@ -48,6 +48,7 @@ class _Rule(NamedTuple):
     conditions: Case
     is_written_so: bool  # and not one reading of a choice between conclusions
     limits: dict[str, list[tuple[str, Any]]]  # what its conditions say of the conclusion's individuals
+    bound: tuple[str, Any] | None  # what its conclusion says of a quantity, if it compares one with a number
 
 
 def example(formulas: Sequence[Formula], names: Iterator[Const] | None = None) -> Case:
@@ -104,16 +105,23 @@ def try_case(theory: Theory, case: Case, claim: Formula = TRUE) -> Outcome | Non
     return None
 
 
-def clashes(theory: Theory) -> Iterator[tuple[tuple[int, ...], Case]]:
+def holds_in(part: Theory | None, case: Case) -> bool:
+    """Whether `case` is possible in a part of a theory, which spares a solve of the whole."""
+    outcome = part and try_case(part, case)
+    return bool(outcome and outcome.verdict == "true")
+
+
+def clashes(parts: Parts) -> Iterator[tuple[tuple[int, ...], Case]]:
     """Premises that clash, each time with a case that shows it.
 
     For two rules with opposed conclusions, the cases are made of facts that no rule concludes, so that `age(x) < 18 →
     Minor(x)` and `age(x) ≥ 18 → Adult(x)` keep the rules for minors apart from those for adults.
     """
+    theory = parts.theory
     rules = _rules_by_conclusion(theory)
     contested = {key: rules.get("-" + key[1:], []) for key in rules if key[0] == "+" and "-" + key[1:] in rules}
     contested |= {key: [] for key in rules if key[0] == "#" and len(rules[key]) > 1}
-    final = final_rules(theory)
+    final = parts.final
     without = cache(theory.without)
     reported: set[tuple[int, ...]] = set()
     for key, opposed in contested.items():
@@ -121,7 +129,7 @@ def clashes(theory: Theory) -> Iterator[tuple[tuple[int, ...], Case]]:
         background = partial(without, final if premises <= final else premises)
         every = product(rules[key], opposed) if key[0] == "+" else combinations(rules[key], 2)
         found = (
-            clash for pair in every if _may_clash(*pair) and (clash := _clash(pair, key, rules, theory, background))
+            clash for pair in every if _may_clash(*pair) and (clash := _clash(pair, key, rules, parts, background))
         )
         for clashing, case in islice(found, _MOST_CLASHES):
             if clashing not in reported:
@@ -129,27 +137,10 @@ def clashes(theory: Theory) -> Iterator[tuple[tuple[int, ...], Case]]:
                 yield clashing, case
 
 
-def final_rules(theory: Theory) -> frozenset[int]:
-    """The rules whose conclusions nothing else turns on. They may clash, but they cannot rule a case out."""
-    concluded: dict[int, set[str]] = {}
-    used: set[str] = set()
-    for index, premise in enumerate(theory.expanded):
-        clauses = clauses_of(premise, theory.semantics == "closed-world")
-        heads = [[literal for literal in clause if not literal.condition] for clause in clauses]
-        subjects = [subject(each[0].formula) if len(each) == 1 else None for each in heads]
-        is_rule = bool(clauses) and all(subjects) and all(len(clause) > 1 for clause in clauses)
-        if is_rule:
-            concluded[index] = {found[0][1:].rpartition("/")[0] for found in subjects if found}
-        conditions = [literal.atom for clause in clauses for literal in clause if literal.condition]
-        names = {name.text for name in names_in([premise])}
-        used |= (names - concluded[index]) | {name.text for name in names_in(conditions)} if is_rule else names
-    return frozenset(index for index, names in concluded.items() if names.isdisjoint(used))
-
-
-def lone_rules(theory: Theory) -> set[int]:
+def lone_rules(parts: Parts) -> set[int]:
     """The final rules that cover cases which no other rule for that conclusion does, like the rows of a table."""
-    lone = set(final_rules(theory))
-    for rules in _rules_by_conclusion(theory).values():
+    lone = set(parts.final)
+    for rules in _rules_by_conclusion(parts.theory).values():
         for rule in rules:
             if any(other.premise != rule.premise and not _are_apart(rule, other) for other in rules):
                 lone.discard(rule.premise)
@@ -169,8 +160,15 @@ def _are_apart(one: _Rule, other: _Rule) -> bool:
     return False
 
 
+def _says_all_of(one: _Rule, other: _Rule) -> bool:
+    """Whether the conclusion of `other` adds nothing to that of `one`, as `fee ≤ 9` adds nothing to `fee ≤ 5`."""
+    if one.bound and other.bound:
+        return bound_entails(one.bound, *other.bound)
+    return one.conclusion == other.conclusion
+
+
 def _may_clash(one: _Rule, other: _Rule) -> bool:
-    if _are_apart(one, other) or one.conclusion == other.conclusion:
+    if _says_all_of(one, other) or _says_all_of(other, one) or _are_apart(one, other):
         return False
     return one.premise != other.premise or (one.is_written_so and other.is_written_so)
 
@@ -196,6 +194,15 @@ def _limits(conditions: Case, args: tuple[Term, ...]) -> dict[Any, list[tuple[st
     return limits
 
 
+def _bound(conclusion: Formula) -> tuple[str, Any] | None:
+    match conclusion:
+        case Compare(op, _, Num(value)):
+            return op, plain_number(value)
+        case Not(Compare(op, _, Num(value))):
+            return NEGATED[op], plain_number(value)
+    return None
+
+
 def _rules_by_conclusion(theory: Theory) -> dict[str, list[_Rule]]:
     rules = defaultdict(list)
     for index, premise in enumerate(theory.expanded):
@@ -207,17 +214,17 @@ def _rules_by_conclusion(theory: Theory) -> dict[str, list[_Rule]]:
                 found = subject(head.formula)
                 if found and (len(clause) > 1 or variables(head.atom) or found[0][0] == "#"):
                     conditions = [other.denial for other in clause if other is not head]
-                    rules[found[0]].append(
-                        _Rule(index, head.formula, found[1], conditions, len(heads) == 1, _limits(conditions, found[1]))
-                    )
+                    limits, bound = _limits(conditions, found[1]), _bound(head.formula)
+                    rule = _Rule(index, head.formula, found[1], conditions, len(heads) == 1, limits, bound)
+                    rules[found[0]].append(rule)
     return dict(rules)
 
 
 def _clash(
-    pair: tuple[_Rule, _Rule], key: str, rules: dict[str, list[_Rule]], theory: Theory, background: Callable[[], Theory]
+    pair: tuple[_Rule, _Rule], key: str, rules: dict[str, list[_Rule]], parts: Parts, background: Callable[[], Theory]
 ) -> tuple[tuple[int, ...], Case] | None:
     """A case that is possible in the `background` and sets off both rules."""
-    names = _new_names()
+    theory, names = parts.theory, _new_names()
     shared: dict[Term, Term] = {}
     for mine, theirs in zip(pair[0].args, pair[1].args, strict=True):
         if isinstance(mine, Var) and mine not in shared:
@@ -232,6 +239,8 @@ def _clash(
     for case in islice(cases, _MOST_CASES):
         case = list(dict.fromkeys(case))
         if any((found := subject(fact)) and found[0][1:] == key[1:] and list(found[1]) == args for fact in case):
+            continue
+        if holds_in(parts.around([*case, pair[0].conclusion]), case):
             continue
         outcome = try_case(theory, case)
         if outcome and outcome.verdict == "contradictory":

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from fractions import Fraction
-from itertools import islice
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ifdns_dspy.checked.inputs import TRUTH, Inputs, Slot, conclusions
+from ifdns_dspy.checked.inputs import ANY_NAME, TRUTH, Inputs, Slot, conclusions
 from ifdns_dspy.checked.trials import Interview, Trials, completed
 from ifdns_dspy.errors import InputError
-from ifdns_dspy.logic import Compare, Date, Formula, Num, Term, subformulas
+from ifdns_dspy.logic import Atom, Compare, Date, Formula, Not, Num, Term, subformulas
 from ifdns_dspy.logic.items import Entry, Only
 from ifdns_dspy.rulebook.slices import Slices, formulas_of, most_cases
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ifdns_dspy.rulebook.book import Rulebook
 
 _MOST_CRACKS = 5  # for each outcome
+_FEW_INPUTS = 20
 
 
 class Gap(NamedTuple):
@@ -66,9 +67,10 @@ def _search(book: "Rulebook", slices: Slices, slot: Slot, inputs: Inputs) -> tup
     trials, most = Trials(inputs), most_cases(inputs)
     cracks: dict[Formula, Gap] = {}
     others: list[Gap] = []
+    has_figures = any(each.result not in (TRUTH, ANY_NAME) for each in inputs.slots.values() if each.name in inputs)
     for question, listings in slices.questions(slot):
         interview = Interview(inputs, question)
-        for case in completed([interview], trials, listings, most):
+        for case in chain(_all_denied(interview, listings), completed([interview], trials, listings, most)):
             if case == listings or interview.glance(case).end.verdict != "unknown":  # A puzzle has no inputs.
                 continue
             crack = next((fact for fact in case if _is_crack(fact, case, interview, trials, book)), None)
@@ -78,8 +80,18 @@ def _search(book: "Rulebook", slices: Slices, slot: Slot, inputs: Inputs) -> tup
                     cracks[crack] = Gap(question, case, [], crack)
                 else:
                     others.append(Gap(question, case, [], None))
+            if len(cracks) == _MOST_CRACKS or (others and not has_figures):
+                return list(cracks.values()), others
         most = max(most - interview.asked, most // 2)
-    return list(islice(cracks.values(), _MOST_CRACKS)), others
+    return list(cracks.values()), others
+
+
+def _all_denied(interview: Interview, listings: list[Formula]) -> Iterator[list[Formula]]:
+    """The likeliest gap among many yes-or-no inputs, which answering them one by one would be slow to reach."""
+    needs = interview.needs(listings)
+    denials = [Not(wanted) for wanted in needs if isinstance(wanted, Atom)]
+    if len(denials) == len(needs) > _FEW_INPUTS and not interview.needs([*listings, *denials]):
+        yield [*listings, *denials]
 
 
 def _is_crack(fact: Formula, case: Sequence[Formula], interview: Interview, trials: Trials, book: "Rulebook") -> bool:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice, product
 from typing import TYPE_CHECKING
@@ -15,6 +14,7 @@ from ifdns_dspy.logic.items import Entry, Item, Only, Type, Word
 from ifdns_dspy.logic.names import names_in
 from ifdns_dspy.logic.signature import UNBOUNDED
 from ifdns_dspy.logic.typed.nodes import applications, nodes_in
+from ifdns_dspy.rulebook.parts import standing_alone
 
 if TYPE_CHECKING:
     from ifdns_dspy.rulebook.book import Rulebook
@@ -66,7 +66,6 @@ class Slices:
     def inputs_for(self, name: str) -> Inputs:
         """The theory of the lines behind `name`, with its inputs declared, so that a closed world asks for them too."""
         lines, whole = self.behind(name), self.book.inputs
-        labels = {line.label for line in lines}
         items: list[Item] = [item for item in self.book.items if isinstance(item, Type)]
         for used in names_in(formulas_of(lines)):
             if slot := whole.slots.get((used.text, used.arity)):
@@ -74,10 +73,7 @@ class Slices:
                 types = slot.types if any(slot.types) else ()
                 parameters = tuple(f"x{place}" for place in range(used.arity))
                 items.append(Word(slot.name, parameters, "", slot.name in whole, result, types=types))
-        for line in lines:
-            kept = tuple(label for label in line.overrides if label in labels) if isinstance(line, Entry) else ()
-            items.append(replace(line, overrides=kept) if isinstance(line, Entry) else line)
-        return Inputs(Theory(items, self.book.semantics))
+        return Inputs(Theory([*items, *standing_alone(lines)], self.book.semantics))
 
     def questions(self, slot: Slot) -> Iterator[tuple[Formula | Term, list[Formula]]]:
         """`slot` as asked of a case, with the lists that that takes."""

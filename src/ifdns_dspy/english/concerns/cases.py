@@ -98,6 +98,12 @@ class Case:
             return (theory or self.theory).prove(formula, self.given).verdict
         return "unknown"
 
+    def verdict_without(self, line: Said, formula: Formula) -> str:
+        """Classical logic proves no more without a line, so the whole theory, which is loaded, is asked first."""
+        if self.theory.semantics == "classical" and self.verdict(formula) == "unknown":
+            return "unknown"
+        return self.verdict(formula, self.without(line))
+
     def instances(self, line: Said, names: frozenset[str]) -> Iterator[Part]:
         """The line's rules, said of each of the individuals. With none, they are said of someone."""
         for part in line.parts:

@@ -155,13 +155,12 @@ class Sidelines:
         if not if_undecided and not may_be_broken and not needed <= self.case.concluded:
             return None
         self.examined += 1
-        others = self.case.without(line)
-        applies = self.case.verdict(part.condition, others)
+        applies = self.case.verdict_without(line, part.condition)
         if applies == "true":
             return self._applying(line, part)
         if applies == "false":
             return None
-        is_broken = may_be_broken and self.case.verdict(part.conclusion, others) == "false"
+        is_broken = may_be_broken and self.case.verdict_without(line, part.conclusion) == "false"
         return "blocks" if is_broken else if_undecided
 
     def _applying(self, line: Said, part: Part) -> Effect | None:
