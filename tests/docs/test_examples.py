@@ -33,14 +33,12 @@ def in_a_copy(tmp_path, monkeypatch):
     monkeypatch.delenv("IFDNS_MODEL", raising=False)
 
 
-@pytest.mark.model
 def test_the_readmes_commands_run_and_the_first_proves_its_answer(in_a_copy):
     runs = [CliRunner().invoke(main, command) for command in commands(PAGES[0]) if "--model" not in command]
-    assert [run.exit_code for run in runs] == [0] * 4
-    assert re.match(r"Yes: .*\nAnswer: true\nProved from sentences", runs[0].stdout)
+    assert [run.exit_code for run in runs] == [0] * 5
+    assert runs[0].stdout.startswith(blocks(PAGES[0], "text")[0])
 
 
-@pytest.mark.model
 @pytest.mark.parametrize(
     ("name", "afterwards"),
     [
