@@ -1,10 +1,11 @@
-"""Fuzz the formula, `.logic` and English readers. Only InputError may escape, and what is read must read back.
+"""Fuzz the formula, `.logic`, English and draft readers. Only InputError may escape, and what is read must read back.
 
 pip install atheris
 python evals/fuzz_readers.py formula -max_total_time=60
 python evals/fuzz_readers.py rulebook -max_total_time=60
 python evals/fuzz_readers.py typed -max_total_time=60
 python evals/fuzz_readers.py english -max_total_time=60
+python evals/fuzz_readers.py draft -max_total_time=60
 """
 
 import re
@@ -17,6 +18,10 @@ from dataclasses import replace
 import atheris
 
 with atheris.instrument_imports(include=["ifdns_dspy"]):
+    from ifdns_dspy.checked.draft import Task, read_draft
+    from ifdns_dspy.checked.notation import program_lines
+    from ifdns_dspy.checked.translation import Translation
+    from ifdns_dspy.documents.clauses import split_clauses
     from ifdns_dspy.errors import InputError
     from ifdns_dspy.evidence.proofs import cite
     from ifdns_dspy.logic import SEMANTICS, Theory, parse, parse_question, prove
@@ -101,6 +106,12 @@ Ann Bob the a parcel member members anyone someone no not only all some is are w
 and or but nor either neither both if then unless except with without to of over at least 18 $5 years old pays pay paid
 get gets key they he her their it 's However This apply , , . . ? : \\n \\n# \\n-
 """
+OPENINGS = (
+    "1: $F; 2,3: $F → $F; [1]-[3]: $F → A; 2: A → $F; 3: ∀x (P(x) → $F); 1: $F → ¬A; 3 overrides 1: $F → $F; "
+    "1 overrides 2-3: $F → ⊤; 2 overrides 2: $F → fee = $N; 2: @only A; 9: $F; given: $F; ask $F; ask $N; ask none; "
+    "option A: must $F; option B: could $F; @assume $F # why; @assume only A; @assume enough A 1-3; "
+    "@assume enough P(x) 3; 1: ; 1-2 overrides ; @assume enough ; option A: ; @word ; @type ; "
+)
 
 
 def text_of(data: bytes) -> str:
@@ -172,7 +183,23 @@ def english(data: bytes) -> None:
         saved.ask(question)
 
 
+def draft(data: bytes) -> None:
+    """A model's program, each line well formed or with noise after it. What is kept must make a file that loads."""
+    lines = DECLARATIONS.splitlines()
+    for chunk in re.split(b"[\0-\x0f]", data):
+        rest = iter(chunk)
+        line = filled(OPENINGS, rest)
+        lines.append(line + text_of(bytes(rest)) if len(chunk) % 2 else line)
+    clauses = split_clauses("1.1 One. Two.\n\n1.2 Three.")
+    task = Task(clauses, "", Translation([], SEMANTICS[len(data) % 3]), may_close=True)
+    read = read_draft(program_lines("\n".join(lines)), task)
+    saved = Rulebook.parse(str(Rulebook(read.items, task.base.semantics)))
+    saved.theory  # noqa: B018
+    if len(saved.rules) != len(Translation(read.items).rules):
+        raise AssertionError(f"{lines} does not read back from {saved}")
+
+
 if __name__ == "__main__":
-    targets = {"formula": formula, "rulebook": rulebook, "typed": typed, "english": english}
+    targets = {"formula": formula, "rulebook": rulebook, "typed": typed, "english": english, "draft": draft}
     atheris.Setup([sys.argv[0], *sys.argv[2:]], targets[sys.argv[1]])
     atheris.Fuzz()

@@ -16,8 +16,9 @@ from ifdns_dspy.pipeline.predictor import Predictor
 
 PASSING_SCORE = 4
 
-_LINE = re.compile(r"\bL(\d{1,6})\b")
-NOTHING = re.compile(r"\W*(?:$|none\b|no faults?\b)", re.IGNORECASE)
+_LINES_FIRST = re.compile(r"[\W\d]*(L\d{1,6}(?:(?:[\s,/&*–-]|and|to)+L\d{1,6}|[,–-]\d{1,6})*)\b[:.*\s]*(.*)")
+_SPAN = re.compile(r"(\d+)(?:\s*(?:[–-]|to)\s*L?(\d+))?")
+_NOTHING = re.compile(r"\W*(?:(?:none|no faults?)(?: found)?\W*)?", re.IGNORECASE)
 _lock = threading.Lock()
 _passed: WeakKeyDictionary[dspy.BaseLM, dict[str, bool]] = WeakKeyDictionary()
 
@@ -37,9 +38,9 @@ may answer an earlier check: weigh it on its merits."""
     scores: Scores = dspy.OutputField()
 
 
-def numbered(lines: Sequence[str], first: int = 1) -> str:
-    """The lines as the critic and the reviser see them. One that was deleted keeps its number."""
-    return "\n".join(f"L{number} {line}" for number, line in enumerate(lines, first) if line)
+def numbered(lines: Sequence[str]) -> str:
+    """The lines as the critic and the reviser see them. One that is blank keeps its number."""
+    return "\n".join(f"L{number} {line}" for number, line in enumerate(lines, 1) if line)
 
 
 def faults_in(critique: dspy.Prediction, lines: int) -> list[Fault]:
@@ -48,14 +49,32 @@ def faults_in(critique: dspy.Prediction, lines: int) -> list[Fault]:
     weakest = min(scores, key=scores.__getitem__)
     faults = []
     for text in critique.faults.splitlines():
-        named = _LINE.search(text)
-        if named or not NOTHING.match(text):
-            line = int(named[1]) if named and named.start() < 8 and 0 < int(named[1]) <= lines else None
-            message = text[named.end() :].lstrip(":.* ") if named and line else text
-            faults.append(Fault(line, weakest, message.strip(), is_certain=False))
+        if says_nothing(text):
+            continue
+        opening = _LINES_FIRST.fullmatch(text)
+        named = _lines_in(opening[1], lines) if opening else []
+        if opening and named:
+            faults += [Fault(line, weakest, opening[2].strip(), is_certain=False) for line in named]
+        else:
+            faults.append(Fault(None, weakest, text.strip(), is_certain=False))
     if not faults and scores[weakest] < PASSING_SCORE:
         faults.append(Fault(None, weakest, f"the critic gives {weakest} {scores[weakest]} of 5", is_certain=False))
     return faults
+
+
+def says_nothing(text: str) -> bool:
+    """Whether it is "none" and no more.
+
+    >>> says_nothing("None."), says_nothing("None of the lines covers clause 3.")
+    (True, False)
+    """
+    return _NOTHING.fullmatch(text) is not None
+
+
+def _lines_in(names: str, lines: int) -> list[int]:
+    """The numbers in "L2, L4-L6" that a program of so many lines has."""
+    spans = [(int(first), int(last or first)) for first, last in _SPAN.findall(names)]
+    return [line for line in range(1, lines + 1) if any(min(span) <= line <= max(span) for span in spans)]
 
 
 def passes_probe(critic: Predictor) -> bool:

@@ -60,6 +60,8 @@ def decide(translation: Translation, query: Query, answers: Mapping[str, str], a
 def _settle(ruling: Ruling, answers: Mapping[str, str]) -> Decision:
     if ruling.value is not None:
         return Decision(ruling.verdict, ruling.found, [ruling])
+    if ruling.verdict == "unknown" and ruling.outcome.limit:
+        return Decision("unknown", rulings=[ruling], reasons=["The solver could not tell if the text settles it."])
     if ruling.verdict in answers:
         return Decision(ruling.verdict, answers[ruling.verdict], [ruling])
     if ruling.verdict != "unknown":
@@ -78,6 +80,8 @@ def _choose(translation: Translation, query: Query, assume: bool) -> Decision:
             ruling = Ruling(translation, modal.formula, query.supposed, assume)
             if ruling.verdict in ("contradictory", "timeout"):
                 return Decision(ruling.verdict, rulings=[ruling])
+            if ruling.verdict == "unknown" and ruling.outcome.limit:
+                return Decision("timeout", rulings=[ruling])
             if ruling.verdict not in _FITTING[modal.mode]:
                 refutations += [ruling] if _is_possibility(modal) else []
                 break

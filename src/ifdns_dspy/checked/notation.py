@@ -1,6 +1,7 @@
 """A line of the program that a model writes: the rule language, with the clauses that each formula cites."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import get_args
 
@@ -102,7 +103,7 @@ def read_line(line: str) -> Line:
     ('Tourist → ¬Helmet', (5,), (2, 3, 4))
     """
     if rule := _RULE.fullmatch(line):
-        if rule[3].startswith(("@type", "@input", "@word")):  # A proof cites no declaration.
+        if is_declaration(rule[3]):  # A proof cites no declaration.
             return read_line(rule[3])
         return Cited(_stated(rule[3]), _numbers(rule[1]), _numbers(rule[2] or ""))
     if given := _GIVEN.fullmatch(line):
@@ -120,6 +121,18 @@ def read_line(line: str) -> Line:
     if isinstance(item, Type | Word) or (isinstance(item, Entry | Only) and item.assumed):
         return item
     raise InputError("a line is a declaration, an @assume, given, ask, option, or clause numbers, ':' and a formula")
+
+
+def is_declaration(line: str) -> bool:
+    return line.startswith(("@type", "@input", "@word"))
+
+
+def clauses_cited(line: str) -> tuple[int, ...]:
+    """The clauses that a line cites, even if the rest of it cannot be read."""
+    with suppress(InputError):
+        if rule := _RULE.fullmatch(line):
+            return _numbers(rule[1])
+    return ()
 
 
 def _stated(text: str) -> Formula | Only:

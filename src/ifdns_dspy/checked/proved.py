@@ -38,7 +38,8 @@ def judge(translation: Translation, claim: Formula, given: Sequence[Entry], outc
             assumptions.append(_no_exception(concern.entry, concern.reason))
         else:
             objections.append(_worded(concern))
-    if objections or outcome.verdict in ("contradictory", "timeout"):
+    gave_up = outcome.verdict == "timeout" or (outcome.verdict == "unknown" and bool(outcome.limit))
+    if objections or gave_up or outcome.verdict == "contradictory":
         return Standing("none", [], objections, notes)
     return Standing("conditional" if assumptions else "proof", assumptions, [], notes)
 

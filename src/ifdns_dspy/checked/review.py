@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 
 import dspy
 
-from ifdns_dspy.checked.critic import NOTHING, Critique, faults_in, numbered
+from ifdns_dspy.checked.critic import Critique, faults_in, numbered, says_nothing
 from ifdns_dspy.checked.draft import Draft, Fault, Task, read_draft
-from ifdns_dspy.checked.notation import CONVENTIONS, NOTATION, program_lines
+from ifdns_dspy.checked.notation import CONVENTIONS, NOTATION, clauses_cited, program_lines
 from ifdns_dspy.checked.vetoes import takes_judgement
+from ifdns_dspy.documents.clauses import Clause, outline
+from ifdns_dspy.english.lexicon import split_words
 from ifdns_dspy.evidence.records import FULL_MARKS, METRICS
 from ifdns_dspy.pipeline.feedback import Scores
 from ifdns_dspy.pipeline.predictor import Predictor
@@ -18,7 +20,9 @@ Lines = tuple[str, ...]
 Vet = Callable[[Draft], list[Fault]]
 
 VETOED_SCORE = 2
+KNOWN_CHARACTERS = 16_000
 
+_GOES_ON = "(The text goes on. Keep whatever the rest may need, and leave ask and the options for its last part.)"
 _CHANGE = re.compile(r"(?:L(\d{1,6})|new)\b[:.]?\s*(.*)")
 
 
@@ -36,25 +40,43 @@ class Revise(dspy.Signature):
 
 @dataclass
 class Part:
-    """One part of the text under review. Its own lines follow the first `start` of a draft.
+    """One part of the text under review. In a draft, its lines follow the `earlier` ones of other parts.
 
     It remembers what has been said of each draft, so that nothing is asked or sent twice.
     """
 
     task: Task
-    text: str
-    known: str
-    start: int
+    clauses: Sequence[Clause]
+    earlier: Lines
+    is_last: bool
     vet: Vet
     critiques: dict[tuple[Lines, str], tuple[Scores, list[Fault]]] = field(default_factory=dict)
     answered: set[str] = field(default_factory=set)
     declined: dict[Lines, str] = field(default_factory=dict)
     defended: set[Lines] = field(default_factory=set)
 
+    def own(self, lines: Lines) -> Lines:
+        """`lines`, with a blank for each that is still as another part's critic saw it."""
+        changed = ("" if now == then else now for now, then in zip(lines, self.earlier, strict=False))
+        return (*changed, *lines[len(self.earlier) :])
+
+    def text(self, lines: Lines) -> str:
+        """Its clauses, and any others whose lines it has written, changed or deleted."""
+        undone = [then for now, then in zip(lines, self.earlier, strict=False) if now != then]
+        numbers = {number for line in [*self.own(lines), *undone] for number in clauses_cited(line)}
+        numbers |= {clause.number for clause in self.clauses}
+        text = outline([clause for clause in self.task.clauses if clause.number in numbers])
+        return text if self.is_last else f"{text}\n{_GOES_ON}"
+
+    def known(self, lines: Lines) -> str:
+        """The lines in force that are not its own."""
+        kept = [then for now, then in zip(lines, self.earlier, strict=False) if now and now == then]
+        return _nearest_lines([*self.task.known, *kept], f"{outline(self.clauses)} {self.task.question}")
+
     def inputs(self, lines: Lines) -> dict[str, str]:
-        own = numbered(lines[self.start :], self.start + 1)
-        program = f"# Written before, and in force:\n{self.known}\n# For this text:\n{own}" if self.known else own
-        return {"text": self.text, "question": self.task.question, "program": program}
+        own, known = numbered(self.own(lines)), self.known(lines)
+        program = f"# Written before, and in force:\n{known}\n# For this text:\n{own}" if known else own
+        return {"text": self.text(lines), "question": self.task.question, "program": program}
 
 
 class Review(dspy.Module):
@@ -66,17 +88,19 @@ class Review(dspy.Module):
 
     def forward(self, draft: Lines, part: Part) -> dspy.Prediction:
         read = read_draft(draft, part.task)
-        own = [fault for fault in read.faults if fault.line is None or fault.line > part.start]
-        faults = [fault for fault in own or part.vet(read) if fault.is_certain or fault.message not in part.answered]
-        if faults or takes_judgement(read):
+        vetoes = _vetoes(read, draft, part)
+        faults = [fault for fault in vetoes if fault.is_certain or fault.message not in part.answered]
+        is_left_to_judgement = part.task.is_for_one_answer and part.is_last and takes_judgement(read)
+        if faults or is_left_to_judgement:
             faulted = {fault.metric for fault in faults}
             scores = Scores(**{metric: VETOED_SCORE if metric in faulted else FULL_MARKS for metric in METRICS})
         else:
-            scores, faults = self._criticised(draft, part)
+            scores, faults = self.criticised(draft, part)
         feedback = [_worded(fault, draft, part) for fault in faults]
         return dspy.Prediction(scores=scores, feedback=feedback, faults=faults, approved=not faults)
 
-    def _criticised(self, lines: Lines, part: Part) -> tuple[Scores, list[Fault]]:
+    def criticised(self, lines: Lines, part: Part) -> tuple[Scores, list[Fault]]:
+        """The critic's view, whatever the solver vetoes. It costs a call only for lines that it has not seen."""
         declined = part.declined.get(lines, "")
         if (lines, declined) not in part.critiques:
             inputs = part.inputs(lines)
@@ -103,17 +127,49 @@ class Reviser(dspy.Module):
         revised = _changed(draft, revision.changes)
         if was_criticised and revised == draft:
             part.defended.add(draft)
-        if was_criticised and (revised == draft or not NOTHING.match(revision.declined)):
+        if was_criticised and (revised == draft or not says_nothing(revision.declined)):
             reason = " ".join(revision.declined.split())
             part.declined[revised] = f"An earlier check found: {' '.join(feedback)} The author disagrees: {reason}"
         return dspy.Prediction(revised=revised)
 
 
-def _worded(fault: Fault, lines: Sequence[str], part: Part) -> str:
+def _vetoes(read: Draft, lines: Lines, part: Part) -> list[Fault]:
+    """Another part's faults are left to it, unless they would spoil the answer."""
+    if part.is_last and part.task.is_for_one_answer:
+        return list(read.faults) or part.vet(read)
+    own = part.own(lines)
+    faults = [fault for fault in read.faults if fault.line is None or own[fault.line - 1]]
+    if faults or not part.is_last:
+        return faults
+    return part.vet(read)
+
+
+def _worded(fault: Fault, lines: Lines, part: Part) -> str:
+    """Another part's line is quoted, since the reviser sees it with no number."""
     if fault.line is None:
         return fault.message
-    quoted = f" ({lines[fault.line - 1].replace(': ', ' ')})" if fault.line <= part.start else ""
+    line = lines[fault.line - 1]
+    quoted = f" ({line.replace(': ', ' ')})" if line != part.own(lines)[fault.line - 1] else ""
     return f"L{fault.line}{quoted}: {fault.message}"
+
+
+def _nearest_lines(lines: Sequence[str], text: str) -> str:
+    """As many of `lines` as fit, in order. Types go first, then names, and of each those with the words of `text`."""
+    words = set(split_words(text))
+
+    def rank(place: int) -> tuple[bool, bool, float]:
+        own = set(split_words(lines[place]))
+        is_declaration = lines[place].startswith(("@input", "@word"))
+        return lines[place].startswith("@type"), is_declaration, len(own & words) / (len(own) or 1)
+
+    kept: list[int] = []
+    room = KNOWN_CHARACTERS
+    for place in sorted(range(len(lines)), key=rank, reverse=True):
+        room -= len(lines[place]) + 1
+        if room < 0:
+            break
+        kept.append(place)
+    return "\n".join(lines[place] for place in sorted(kept))
 
 
 def _changed(lines: Lines, changes: str) -> Lines:

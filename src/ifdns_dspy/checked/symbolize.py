@@ -94,7 +94,8 @@ class Symbolize(dspy.Module):
 
     def _by_model(self, problem: Problem, clauses: Sequence[Clause], rulebook: Translation | None) -> dspy.Prediction:
         base = rulebook or Translation([], problem.semantics)
-        task = Task(clauses, posed(problem), base, not (problem.literal or rulebook), base.vocabulary())
+        may_close = not problem.literal and rulebook is None
+        task = Task(clauses, posed(problem), base, may_close, base.shown_for_a_case(), is_for_one_answer=True)
         written = self.translator(task, lambda draft: solver_faults(draft, problem))
         draft = written.draft
         return _symbolized(

@@ -9,10 +9,9 @@ import dspy
 from ifdns_dspy.checked.critic import passes_probe
 from ifdns_dspy.checked.demos import PRESETS, gold_demo, nearest_demos, preset_for
 from ifdns_dspy.checked.draft import Fault, Task, read_draft
-from ifdns_dspy.checked.notation import CONVENTIONS, NOTATION, program_lines
+from ifdns_dspy.checked.notation import CONVENTIONS, NOTATION, is_declaration, program_lines
 from ifdns_dspy.checked.review import Lines, Part, Review, Reviser, Vet
-from ifdns_dspy.documents.clauses import Clause, in_parts, outline
-from ifdns_dspy.english.lexicon import split_words
+from ifdns_dspy.documents.clauses import Clause, in_parts
 from ifdns_dspy.evidence.records import Round
 from ifdns_dspy.models.adapters import CutOffError
 from ifdns_dspy.pipeline.feedback import Feedback
@@ -21,7 +20,6 @@ from ifdns_dspy.pipeline.program import progress
 
 PART_CHARACTERS = 16_000
 SMALLEST_HALVED = 400  # A reply to less text than this is cut off because it rambles, and halving would not help.
-KNOWN_CHARACTERS = 16_000
 
 UNCHECKED = "The model failed a test of finding planted faults, so its approval cannot make a translation a proof."
 
@@ -57,14 +55,20 @@ class _Work:
     lines: Lines = ()
     faults: list[Fault] = field(default_factory=list)
     rounds: list[Round] = field(default_factory=list)
+    unread: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     traced: list[dspy.Prediction] = field(default_factory=list)
+
+    def give_up(self, part: Part, metric: str, reason: str) -> None:
+        self.faults.append(Fault(None, metric, reason))
+        self.unread |= {clause.number: reason for clause in part.clauses}
 
 
 class Translator(dspy.Module):
     """Gives the `draft`, and `objections` unless the solver and a critic that passed the probe both accept it.
 
-    A long text goes in parts, each of which is shown the lines written so far.
+    A long text goes in parts, each of which is shown the lines written so far. `unread` says, by number, why
+    each clause of a part that failed has no line.
     """
 
     def __init__(self, rounds: int = 3) -> None:
@@ -83,7 +87,9 @@ class Translator(dspy.Module):
             work.lines += program_lines(translation.program)
             if is_checked:
                 self._refine(work, part)
-            translation.program = "\n".join(_shown(work.lines[part.start :]))  # What an optimizer keeps as a demo.
+            elif not task.is_for_one_answer:
+                work.faults += _unvouched(part.own(work.lines), "no critic could vouch for it")
+            translation.program = "\n".join(_shown(part.own(work.lines)))  # What an optimizer keeps as a demo.
             work.traced.append(translation)
         draft = read_draft(work.lines, task, [fault for fault in work.faults if fault.line])
         faults = dict.fromkeys([*draft.faults, *work.faults])
@@ -93,7 +99,11 @@ class Translator(dspy.Module):
             faults=list(faults),
             objections=objections if is_checked else [UNCHECKED, *objections],
             is_unchecked=not is_checked and not faults,
-            **{name: getattr(work, name) for name in ("rounds", "notes", "traced")},
+            lines=work.lines,
+            unread=work.unread,
+            rounds=work.rounds,
+            notes=work.notes,
+            traced=work.traced,
         )
 
     def _translations(self, work: _Work, vet: Vet) -> Iterator[tuple[Part, dspy.Prediction]]:
@@ -103,17 +113,18 @@ class Translator(dspy.Module):
         while pending:
             clauses = pending.pop()
             progress.info("translating %d clauses", len(clauses))
-            part = _part(work, clauses, vet, is_last=not pending)
-            text = f"{part.text}\n\nWritten before, and in force:\n{part.known}" if part.known else part.text
+            part = Part(task, clauses, work.lines, is_last=not pending, vet=vet)
+            text, known = part.text(work.lines), part.known(work.lines)
+            shown = f"{text}\n\nWritten before, and in force:\n{known}" if known else text
             try:
-                translation = self.translate(text=text, question=task.question)
+                translation = self.translate(text=shown, question=task.question)
             except CutOffError:
-                if len(clauses) > 1 and len(part.text) >= SMALLEST_HALVED:
+                if len(clauses) > 1 and len(text) >= SMALLEST_HALVED:
                     pending += _halves(clauses)[::-1]
                 else:
-                    work.faults.append(Fault(None, "completeness", "the model's reply was cut off at its limit"))
+                    work.give_up(part, "completeness", "the model's reply was cut off at its limit")
             except dspy.AdapterParseError:
-                work.faults.append(Fault(None, "clarity", "the model's reply could not be parsed"))
+                work.give_up(part, "clarity", "the model's reply could not be parsed")
             else:
                 yield part, translation
 
@@ -122,20 +133,25 @@ class Translator(dspy.Module):
         work.lines = refined.draft
         work.rounds += refined.rounds
         work.notes += refined.notes
+        review = cast(Review, self.feedback.critic)
         try:
             # This costs a call only if the last round changed the draft.
-            work.faults += self.feedback.critic(draft=work.lines, part=part).faults
+            work.faults += review(draft=work.lines, part=part).faults
+            if not work.task.is_for_one_answer:  # A veto keeps a draft from the critic, but spares its other lines.
+                work.faults += review.criticised(work.lines, part)[1]
         except dspy.AdapterParseError:
-            work.faults.append(Fault(None, "clarity", "the critic's reply could not be parsed"))
+            reason = "the critic's reply could not be parsed"
+            if work.task.is_for_one_answer:
+                work.faults.append(Fault(None, "clarity", reason))
+            else:
+                work.faults += _unvouched(part.own(work.lines), reason)
+                work.unread |= {clause.number: reason for clause in part.clauses}
 
 
-def _part(work: _Work, clauses: Sequence[Clause], vet: Vet, is_last: bool) -> Part:
-    text = outline(clauses)
-    known = _nearest_lines([*work.task.known, *_shown(work.lines)], f"{text} {work.task.question}")
-    if is_last:
-        return Part(work.task, text, known, len(work.lines), vet)
-    text += "\n(The text goes on. Keep whatever the rest may need, and leave ask and the options for its last part.)"
-    return Part(work.task, text, known, len(work.lines), lambda _: [])
+def _unvouched(lines: Lines, reason: str) -> list[Fault]:
+    """A fault in each line but the declarations, which prove nothing alone."""
+    stating = (number for number, line in enumerate(lines, 1) if line and not is_declaration(line))
+    return [Fault(number, "faithfulness", reason) for number in stating]
 
 
 def _is_wanted(clauses: Sequence[Clause], task: Task) -> bool:
@@ -146,25 +162,6 @@ def _halves(clauses: Sequence[Clause]) -> list[list[Clause]]:
     halves = in_parts(clauses, sum(len(clause.text) + 1 for clause in clauses) * 2 // 3)
     middle = len(clauses) // 2
     return halves if len(halves) > 1 else [list(clauses[:middle]), list(clauses[middle:])]
-
-
-def _nearest_lines(lines: Sequence[str], text: str) -> str:
-    """As many of `lines` as fit, in order. Types go first, then names, and of each those with the words of `text`."""
-    words = set(split_words(text))
-
-    def rank(place: int) -> tuple[bool, bool, float]:
-        own = set(split_words(lines[place]))
-        is_declaration = lines[place].startswith(("@input", "@word"))
-        return lines[place].startswith("@type"), is_declaration, len(own & words) / (len(own) or 1)
-
-    kept: list[int] = []
-    room = KNOWN_CHARACTERS
-    for place in sorted(range(len(lines)), key=rank, reverse=True):
-        room -= len(lines[place]) + 1
-        if room < 0:
-            break
-        kept.append(place)
-    return "\n".join(lines[place] for place in sorted(kept))
 
 
 def _shown(lines: Sequence[str]) -> list[str]:

@@ -35,7 +35,7 @@ def solver_faults(draft: Draft, problem: Problem) -> list[Fault]:
 
 
 def takes_judgement(draft: Draft) -> bool:
-    return not draft.query.options and Ask(None) in draft.said.values()
+    return draft.query.claim is None and not draft.query.options and Ask(None) in draft.said.values()
 
 
 def _conflict(draft: Draft, ruling: Ruling) -> Fault:
@@ -80,12 +80,9 @@ def _uses_a_rule(ruling: Ruling, assumed: list[Entry | Only], draft: Draft) -> b
         return True
     rules = [rule.formula for rule in draft.translation.rules if rule.formula and _is_rule(rule)]
     in_rules = {name.text for name in names_in(rules)}
-    return any(
-        line.name in in_rules
-        if isinstance(line, Only)
-        else isinstance(draft.said.get(draft.line_of(line) or 0), Enough)
-        for line in assumed
-    )
+    closes_rules = any(isinstance(line, Only) and line.name in in_rules for line in assumed)
+    enough = [draft.numbered[number] for number, line in draft.said.items() if isinstance(line, Enough)]
+    return closes_rules or any(line in enough for line in assumed)
 
 
 def _is_rule(entry: Entry) -> bool:
