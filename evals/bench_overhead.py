@@ -7,11 +7,12 @@ The bare calls have the same Signatures, demos, inputs and replies, under DSPy's
 
 import json
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import dspy
-from workloads import Policy, instant_script, policy
+from workloads import Policy, handbook, instant_script, policy
 
 from ifdns_dspy import IFDNS, CheckedIFDNS, CoT
 
@@ -46,13 +47,15 @@ def main() -> None:
         "ifdns": IFDNS(),
         "checked by passage": CheckedIFDNS(granularity="passage"),
     }
+    workloads = {"5 sentences": partial(policy, 5), "20 sentences": partial(policy, 20)}
+    workloads["a handbook of 23 clauses"] = partial(handbook, 23)
     results: dict[str, Any] = {}
     for name, program in programs.items():
-        for size in (5, 20):
-            _, *runs = (measure(program, policy(size, seed)) for seed in range(QUESTIONS + 1))
+        for kind, workload in workloads.items():
+            _, *runs = (measure(program, workload(seed)) for seed in range(QUESTIONS + 1))
             calls, ours, bare = (sum(column) / QUESTIONS for column in zip(*runs, strict=True))
             row = {"calls": calls, "ms": 1000 * ours, "bare_ms": 1000 * bare, "ratio": ours / bare}
-            results[f"{name}, {size} sentences"] = {key: round(value, 2) for key, value in row.items()}
+            results[f"{name}, {kind}"] = {key: round(value, 2) for key, value in row.items()}
     RESULTS.write_text(json.dumps(results, indent=1) + "\n")
     print(*results.items(), sep="\n")
 
