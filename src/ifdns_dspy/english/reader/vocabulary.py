@@ -97,13 +97,19 @@ class Vocabulary:
                 names[name_key(name._replace(text=spelling))].add(name)
         return names
 
+    @cached_property
+    def _by_root(self) -> dict[tuple, set[Name]]:
+        names = defaultdict(set)
+        for name in self.names:
+            names[_root(name)].add(name)
+        return names
+
     def _by_sentence(self, name: Name) -> set[Name]:
         """The names that stand, in the formula of a known sentence, where the reader would write this one.
 
         So "has spent" reaches `spend_dollar` beside the sentence "A customer who has spent $1,000 …".
         """
-        root = _root(name)
-        alike = {each for each in self.names if _root(each) == root}
+        alike = self._by_root.get(_root(name), set())
         found = set()
         for entry in self.entries if alike else ():
             written = alike.intersection(names_in([entry.formula] if entry.formula else []))
