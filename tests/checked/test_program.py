@@ -176,6 +176,7 @@ def test_a_weak_critic_earns_no_proof(critique, guess, expected):
     script.replies[Critique] = critique
     result = run(script, CLUB, ASKED, CheckedIFDNS(guess=guess))
     assert (result.answer, result.basis, result.proof, result.explanation) == (*expected, [], [UNCHECKED])
+    assert bool(script.to(Translate)) == guess
 
 
 @pytest.mark.parametrize("critique", ["No idea.", {"faults": "none", "scores": FULL_MARKS | {"faithfulness": 1}}])

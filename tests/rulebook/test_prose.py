@@ -183,7 +183,14 @@ def test_a_model_reads_a_case_into_the_rulebooks_names(script):
     result = book.ask("Would she qualify?", given=["Ann is at college, and turns 21 soon."])
     assert (result.answer, result.basis, result.translator) == ("true", "proof", "model")
     shown = script.to(Translate)[0].inputs["text"]
-    assert "x studies" in shown and "Eligible(x)" in shown and YOUNG not in shown
+    assert "x studies" in shown and FORMULAS[YOUNG] in shown
+
+
+def test_a_model_is_shown_which_rule_gives_way(script):
+    rules = ["∀x (Student(x) → Eligible(x))\n  @clause 1", "∀x (Banned(x) → ¬Eligible(x))\n  @overrides 1"]
+    Rulebook.parse("\n".join(rules)).ask("Would she qualify?", given=["Ann is at college, and turns 21 soon."])
+    shown = script.to(Translate)[0].inputs["text"]
+    assert "rule 1: ∀x (Student(x)" in shown and "rule overrides 1: ∀x (Banned(x)" in shown
 
 
 def test_unknown_comes_with_the_missing_facts():

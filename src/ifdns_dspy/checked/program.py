@@ -37,7 +37,7 @@ class CheckedIFDNS(Pipeline):
     ) -> None:
         super().__init__(answerer or CoT())
         self.extract = Extract()
-        self.symbolize = Symbolize(rounds, granularity)
+        self.symbolize = Symbolize(rounds, granularity, needs_proof=guess is False)
         self.deduce = Deduce(assume)
         self.verbalize = Verbalize()
         self.reorder = Reorder()

@@ -12,7 +12,7 @@ from ifdns_dspy.checked.labels import labelled
 from ifdns_dspy.checked.question import answers, asks_for_judgement, choices, posed
 from ifdns_dspy.checked.readings import readings_of
 from ifdns_dspy.checked.translation import Translation, states_facts
-from ifdns_dspy.checked.translator import Translator
+from ifdns_dspy.checked.translator import UNCHECKED, Translator
 from ifdns_dspy.checked.vetoes import solver_faults
 from ifdns_dspy.checked.wordings import Wordings
 from ifdns_dspy.documents.clauses import Clause
@@ -31,14 +31,16 @@ Granularity = Literal["auto", "passage", "sentence"]
 class Symbolize(dspy.Module):
     """Gives the `translation` and the `query`, and says which `translator` wrote them.
 
-    If `extracted` has a `rulebook`, its clauses are the facts of a case to put to those rules.
+    If `extracted` has a `rulebook`, its clauses are the facts of a case to put to those rules. With
+    `needs_proof`, a model that fails the probe is not asked to translate, since it could give only a guess.
     """
 
-    def __init__(self, rounds: int = 3, granularity: Granularity = "auto") -> None:
+    def __init__(self, rounds: int = 3, granularity: Granularity = "auto", needs_proof: bool = False) -> None:
         super().__init__()
         if granularity not in get_args(Granularity):
             raise InputError(f"granularity must be one of {', '.join(get_args(Granularity))}, not {granularity!r}")
         self.granularity = granularity
+        self.needs_proof = needs_proof
         self.wordings = Wordings()
         self.translator = Translator(rounds)
 
@@ -94,6 +96,9 @@ class Symbolize(dspy.Module):
 
     def _by_model(self, problem: Problem, clauses: Sequence[Clause], rulebook: Translation | None) -> dspy.Prediction:
         base = rulebook or Translation([], problem.semantics)
+        if self.needs_proof and not self.translator.has_able_critic():
+            refused = base.extended([], Query(), [UNCHECKED])
+            return _symbolized(problem, clauses, refused, Query(), [], translator="model")
         may_close = not problem.literal and rulebook is None
         task = Task(clauses, posed(problem), base, may_close, base.shown_for_a_case(), is_for_one_answer=True)
         written = self.translator(task, lambda draft: solver_faults(draft, problem))

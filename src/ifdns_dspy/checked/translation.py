@@ -47,7 +47,13 @@ class Translation:
 
     def shown_for_a_case(self) -> list[str]:
         """The names, and the formulas too: a gloss seldom tells all of how the rules use its name."""
-        return [*self.vocabulary(), *(f"rule: {rule.formula}" for rule in self.rules)]
+        overridden = {label for rule in self.rules for label in rule.overrides}
+        shown = self.vocabulary()
+        for rule in self.rules:
+            label = f" {rule.label}" if rule.label in overridden else ""
+            exception = f" overrides {', '.join(rule.overrides)}" if rule.overrides else ""
+            shown.append(f"rule{label}{exception}: {rule.formula}")
+        return shown
 
     def vocabulary(self) -> list[str]:
         """The declarations, and a bare one for each other name, as a model is shown them."""

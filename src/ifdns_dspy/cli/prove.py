@@ -28,6 +28,7 @@ from ifdns_dspy.pipeline.problem import Semantics
     help="A CSV, JSON Lines or .xlsx table. Prints a result for each row, which is x in CLAIM.",
 )
 @click.option("--assume/--no-assume", default=True, help="Use assumptions where a proof needs them. Default: on.")
+@click.option("--formulas", is_flag=True, help="Also print the formula of each clause and step.")
 @click.option("--html", type=click.Path(dir_okay=False), help="Also write the result as a self-contained page.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the text.")
 def command(
@@ -38,13 +39,14 @@ def command(
     semantics: str | None,
     cases: str | None,
     assume: bool,
+    formulas: bool,
     html: str | None,
     as_json: bool,
 ) -> None:
     """Prove or refute the formula CLAIM, or work out a term, from the .logic file RULES. No model is used."""
     from ifdns_dspy.rulebook import Rulebook
     from ifdns_dspy.rulebook.facts import MAX_BYTES, read_facts
-    from ifdns_dspy.views import html_page
+    from ifdns_dspy.views import html_page, terminal_text
 
     if facts and cases:
         raise InputError("--facts gives one case, so it does not go with --cases")
@@ -61,6 +63,9 @@ def command(
         return
     case = read_facts(read_input(facts, MAX_BYTES), "standard input" if facts == "-" else facts) if facts else None
     ruling = book.prove(claim, given, case, assume)
-    click.echo(json.dumps(ruling.as_json(), indent=2) if as_json else ruling)
+    if as_json:
+        click.echo(json.dumps(ruling.as_json(), indent=2))
+    else:
+        click.echo(terminal_text(ruling.typed(), heading=ruling.heading, formulas=formulas))
     if html:
         write_text(html, html_page(ruling.typed(), str(ruling.claim), heading=ruling.heading))

@@ -39,6 +39,7 @@ _DEEPEST = 8
 _LONGEST_LIST = 100
 
 Case = list[Formula]
+_Limits = dict[str, list[tuple[str, Any]]]
 
 
 class _Rule(NamedTuple):
@@ -47,7 +48,7 @@ class _Rule(NamedTuple):
     args: tuple[Term, ...]  # of the conclusion
     conditions: Case
     is_written_so: bool  # and not one reading of a choice between conclusions
-    limits: dict[str, list[tuple[str, Any]]]  # what its conditions say of the conclusion's individuals
+    limits: _Limits  # what its conditions say of the conclusion's individuals
     bound: tuple[str, Any] | None  # what its conclusion says of a quantity, if it compares one with a number
 
 
@@ -142,15 +143,15 @@ def lone_rules(parts: Parts) -> set[int]:
     lone = set(parts.final)
     for rules in _rules_by_conclusion(parts.theory).values():
         for rule in rules:
-            if any(other.premise != rule.premise and not _are_apart(rule, other) for other in rules):
+            if any(other.premise != rule.premise and not _are_apart(rule.limits, other.limits) for other in rules):
                 lone.discard(rule.premise)
     return lone
 
 
-def _are_apart(one: _Rule, other: _Rule) -> bool:
-    """Whether their conditions plainly exclude each other, which spares a solve."""
-    for name, bounds in one.limits.items():
-        for op, value in other.limits.get(name, ()):
+def _are_apart(one: _Limits, other: _Limits) -> bool:
+    """Whether they plainly exclude each other, which spares a solve."""
+    for name, bounds in one.items():
+        for op, value in other.get(name, ()):
             for bound in bounds:
                 if bound[0] == op == "=":
                     if bound[1] != value:
@@ -168,12 +169,12 @@ def _says_all_of(one: _Rule, other: _Rule) -> bool:
 
 
 def _may_clash(one: _Rule, other: _Rule) -> bool:
-    if _says_all_of(one, other) or _says_all_of(other, one) or _are_apart(one, other):
+    if _says_all_of(one, other) or _says_all_of(other, one) or _are_apart(one.limits, other.limits):
         return False
     return one.premise != other.premise or (one.is_written_so and other.is_written_so)
 
 
-def _limits(conditions: Case, args: tuple[Term, ...]) -> dict[Any, list[tuple[str, Any]]]:
+def _limits(conditions: Case, args: tuple[Term, ...], members: set[str]) -> _Limits:
     """The bounds that `conditions` put on each term, and on each atom as 1 or 0, with `args` named by their places."""
     places: dict[Term, Term] = {arg: Const(f"\n{place}") for place, arg in enumerate(args) if isinstance(arg, Var)}
     limits = defaultdict(list)
@@ -183,8 +184,10 @@ def _limits(conditions: Case, args: tuple[Term, ...]) -> dict[Any, list[tuple[st
                 continue
             case Compare(op, left, Num(value)):
                 limits[str(left)].append((op, plain_number(value)))
-            case Compare("=" | "!=" as op, Func() as left, Const(name)):
+            case Compare("=" | "!=" as op, left, Const(name)) if isinstance(left, Func) or name in members:
                 limits[str(left)].append((op, name))
+            case Not(Compare("=", left, Const(name))) if name in members:
+                limits[str(left)].append(("!=", name))
             case Compare(op, Num(value), right):
                 limits[str(right)].append((MIRRORED[op], plain_number(value)))
             case Atom() | Not(Atom()):
@@ -214,7 +217,7 @@ def _rules_by_conclusion(theory: Theory) -> dict[str, list[_Rule]]:
                 found = subject(head.formula)
                 if found and (len(clause) > 1 or variables(head.atom) or found[0][0] == "#"):
                     conditions = [other.denial for other in clause if other is not head]
-                    limits, bound = _limits(conditions, found[1]), _bound(head.formula)
+                    limits, bound = _limits(conditions, found[1], theory.signature.members), _bound(head.formula)
                     rule = _Rule(index, head.formula, found[1], conditions, len(heads) == 1, limits, bound)
                     rules[found[0]].append(rule)
     return dict(rules)
@@ -240,7 +243,8 @@ def _clash(
         case = list(dict.fromkeys(case))
         if any((found := subject(fact)) and found[0][1:] == key[1:] and list(found[1]) == args for fact in case):
             continue
-        if holds_in(parts.around([*case, pair[0].conclusion]), case):
+        limits = _limits(case, (), theory.signature.members)
+        if _are_apart(limits, limits) or holds_in(parts.around([*case, pair[0].conclusion]), case):
             continue
         outcome = try_case(theory, case)
         if outcome and outcome.verdict == "contradictory":

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _MOST_QUESTIONS = 12  # for an outcome that takes members of finite types
 _MOST_FOLLOWED = 50
-_WORK = 100_000  # for each outcome, in cases times lines
+_WORK = 200_000  # for each outcome, in cases times the parts of its formulas
 _FEWEST_CASES, _MOST_CASES = 100, 1_000
 
 
@@ -110,7 +110,8 @@ class Slices:
 
 def most_cases(inputs: Inputs) -> int:
     """How many cases to try on a slice."""
-    return min(max(_WORK // (len(inputs.theory.lines) or 1), _FEWEST_CASES), _MOST_CASES)
+    size = sum(1 for formula in formulas_of(inputs.theory.lines) for _ in nodes_in(formula))
+    return min(max(_WORK // (size or 1), _FEWEST_CASES), _MOST_CASES)
 
 
 def formulas_of(lines: Iterable[Entry | Only]) -> list[Formula]:
