@@ -252,3 +252,8 @@ def test_the_papers_sentences_keep_a_list_or_a_table_whole():
         "Fees",
         "We charge: | Boat | Fee | | Skiff | $2 | | Punt | $3 |",
     ]
+
+
+def test_a_numbered_paragraph_after_bullets_is_not_under_the_last_bullet():
+    *_, last = split_clauses("## 1.2 Meals\n\nMembers get:\n\n- tea\n- cake\n\n1.2.1 Guests get soup.")
+    assert (last.label, last.lead_in) == ("1.2.1", None)

@@ -31,6 +31,8 @@ def test_prove_prints_a_cited_proof_and_text_stays_text(run, tmp_path):
     assert result.exit_code == 0
     assert "Verdict: false" in result.stdout
     assert r"=Others may not.\x1b[2J  (sentence 2)" in result.stdout
+    assert "¬Eligible(bob)" not in result.stdout
+    assert "¬Eligible(bob)" in run("prove", "Eligible(bob)", "--given", "age(bob) = 30", "--formulas").stdout
     facts = "Student(a) ∧ age(a) = 3 ∧ income(a) = 0"
     printed = json.loads(run("prove", "Eligible(a)", "--given", facts, "--json", "--html", "out.html").stdout)
     assert (printed["verdict"], printed["proof"][-1]["formula"]) == ("true", "Eligible(a)")

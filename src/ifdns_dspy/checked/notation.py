@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import get_args
 
 from ifdns_dspy.errors import InputError
@@ -95,6 +96,7 @@ def program_lines(text: str) -> tuple[str, ...]:
     return tuple(line for line in lines if line and not line.startswith(("#", "```")))
 
 
+@lru_cache(maxsize=1 << 13)  # Each round reads the whole draft again.
 def read_line(line: str) -> Line:
     """What a line says. Of the rule language's own lines, a model may write only declarations and assumptions.
 

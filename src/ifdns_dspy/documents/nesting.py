@@ -241,10 +241,10 @@ class _Document:
 
 def _may_hold(item: _Open, marker: str, indent: int) -> bool:
     """Whether a list of another series starts inside `item`."""
-    if is_decimal(marker):
-        return marker.startswith(item.label + ".")
     if item.place and item.place.series == "-":
         return indent > item.indent
+    if is_decimal(marker):
+        return marker.startswith(item.label + ".")
     return indent >= item.indent
 
 
