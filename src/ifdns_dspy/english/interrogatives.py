@@ -9,16 +9,15 @@ from ifdns_dspy.english.glosses import gloss
 from ifdns_dspy.english.lexicon import (
     ARTICLES,
     MODALS,
-    NEGATORS,
     POSSESSIVES,
     PREPOSITIONS,
     PRONOUNS,
-    QUANTIFIERS,
     is_plural,
     split_words,
     third_person,
     word_set,
 )
+from ifdns_dspy.english.predicates import ADVERBS, addressed, denied
 from ifdns_dspy.english.wording import English, Glosses
 from ifdns_dspy.logic import Atom, Compare, Const, Formula, Func, Not
 from ifdns_dspy.logic.facts import NEGATED
@@ -31,10 +30,7 @@ _DO = word_set("do does did")
 _DETERMINERS = ARTICLES | POSSESSIVES | word_set("this these each every some any all")
 _SUBORDINATORS = word_set("that who whom which whose when where while if because unless although")
 _WH_WORDS = word_set("how what when where which who why")
-_ADVERBS = word_set("already also always ever never normally often still usually")
 _UNITS = word_set("dollar pound euro point year month week day hour minute mile kilo kg km")
-_BLURS_A_DENIAL = NEGATORS | QUANTIFIERS | {"and", "or"}
-_AS_YOU = {"am": "are", "is": "are", "was": "were", "has": "have", "does": "do"}
 _MOST_LISTED = 12
 
 
@@ -55,8 +51,8 @@ class Asker:
         match fact:
             case Not(Compare(op, left, right)):
                 return self.condition(Compare(NEGATED[op], left, right))  # type: ignore[arg-type]
-            case Not(Atom() as atom) if denied := _denied(self.condition(atom).split()):
-                return " ".join(denied)
+            case Not(Atom() as atom) if denial := denied(self.condition(atom).split(), ()):
+                return " ".join(denial)
             case Compare(_, Const(name) as left, _) if (name, 0) not in self.english.glosses:
                 clause = self.english.clause(fact)
                 return self._phrase(left) + _addressed(clause.removeprefix(self.english.term(left)))
@@ -142,10 +138,7 @@ def _addressed(words: str) -> str:
     'your age is 3 and you usually live here'
     """
     words = re.sub(r"\b[Tt]he asker\b|^I\b(?= [a-z])|^You\b", "you", words)
-    words = re.sub(r"\byou's\b|\b[Mm]y\b", "your", words)
-    words = re.sub(r"\bthe ((?:(?!the\b|and\b|that\b|is\b)\w+ ){1,4})of you\b", lambda m: f"your {m[1].strip()}", words)
-    adverbs = "|".join(_ADVERBS)
-    return re.sub(rf"\b(you (?:(?:{adverbs}|\w+ly) )?)(\w+)", lambda m: m[1] + _after_you(m[2]), words)
+    return addressed(re.sub(r"\b[Mm]y\b", "your", words), "you")
 
 
 def _with_article(clause: str) -> str:
@@ -158,10 +151,6 @@ def _with_article(clause: str) -> str:
     if not bare or "noun" not in classes or "adj" in classes or is_plural(bare[2]) or bare[2].endswith(("ed", "ing")):
         return clause
     return f"{bare[1]} {'an' if bare[2][0] in 'aeio' else 'a'} {bare[2]}"
-
-
-def _after_you(verb: str) -> str:
-    return _AS_YOU.get(verb) or verb_forms(verb).get("s", verb)
 
 
 def _lacks_subject(words: list[str]) -> bool:
@@ -182,14 +171,6 @@ def _inverted(words: list[str]) -> list[str]:
     return [clause.auxiliary, *clause.subject, *clause.rest] if clause else []
 
 
-def _denied(words: list[str]) -> list[str]:
-    clause = _with_auxiliary(words)
-    if not clause or clause.auxiliary in ("must", "should") or not _BLURS_A_DENIAL.isdisjoint(words):
-        return []
-    verb = ["cannot"] if clause.auxiliary == "can" else [clause.auxiliary, "not"]
-    return [*clause.subject, *verb, *clause.rest]
-
-
 class _Clause(NamedTuple):
     subject: list[str]
     auxiliary: str
@@ -204,7 +185,7 @@ def _with_auxiliary(words: list[str]) -> _Clause | None:
     subject, verb, rest = words[:place], words[place], words[place + 1 :]
     if verb == "cannot":
         verb, rest = "can", ["not", *rest]
-    following = next((word for word in rest if word not in _ADVERBS | {"not"}), "")
+    following = next((word for word in rest if word not in ADVERBS | {"not"}), "")
     is_perfect = verb in _PERFECT and (following == "been" or "participle" in verb_forms(following))
     is_auxiliary = verb in _INVERTING or is_perfect or (verb in _DO and rest[:1] == ["not"])
     tense = _tense(verb)
@@ -227,10 +208,10 @@ def _verb_place(words: list[str]) -> int | None:
             continue
         if word in _INVERTING | _PERFECT | _DO | {"cannot"}:
             return place
-        subject = next(each for each in reversed(words[:place]) if each not in _ADVERBS or each == words[0])
+        subject = next(each for each in reversed(words[:place]) if each not in ADVERBS or each == words[0])
         takes_base = subject in ("you", "we", "they") or (subject.islower() and is_plural(subject))
         tense = _tense(word)
-        if first_verb is None and tense and (tense != "base" or takes_base) and word not in _ADVERBS:
+        if first_verb is None and tense and (tense != "base" or takes_base) and word not in ADVERBS:
             first_verb = place
             if words[0] in PRONOUNS or words[0][0].isupper():
                 break

@@ -24,6 +24,7 @@ from ifdns_dspy.english.lexicon import (
     word_set,
 )
 
+ADVERBS = word_set("already also always ever never normally often still usually")
 _BE = COPULAS | word_set("was were")
 _AUXILIARIES = MODALS | word_set("am is are was were will shall does did")
 _DENIED = {"can": "cannot", "must": "need not"}
@@ -31,7 +32,7 @@ _UNDENIABLE = word_set("cannot could should might would shall")  # "not" after o
 _JOINERS = word_set("and or but if unless when while because")
 _BLURRING = NEGATORS | QUANTIFIERS | word_set("only always still also already")
 _OPENS_NOUN = ARTICLES | word_set("every each any no")
-_WITH_YOU = {"is": "are", "was": "were", "has": "have", "does": "do"}
+_WITH_YOU = {"am": "are", "is": "are", "was": "were", "has": "have", "does": "do"}
 
 
 class Usage:
@@ -193,13 +194,14 @@ def addressed(words: str, name: str) -> str:
     ('you have paid your fee', 'your age')
     """
     name = re.escape(name)
-    words = re.sub(rf"^the ((?:\w+ ){{0,2}}\w+) of {name}$", r"your \1", words)
     words = re.sub(rf"\b{name}'s\b", "your", words)
+    owned = r"(?!(?:the|and|that|is)\b)\w+"
+    words = re.sub(rf"\bthe ((?:{owned} ){{0,3}}{owned}) of {name}\b", r"your \1", words)
 
     def agreeing(match: re.Match[str]) -> str:
-        before, verb = match[1] or "", match[2]
-        if before.strip() in PREPOSITIONS or not verb:
-            return f"{before}you{' ' + verb if verb else ''}"
-        return f"{before}you {_WITH_YOU.get(verb) or verb_forms(verb).get('s', verb)}"
+        before, adverb, verb = match.groups("")
+        if before.strip() not in PREPOSITIONS:
+            verb = _WITH_YOU.get(verb) or verb_forms(verb).get("s", verb)
+        return f"{before}you{adverb} {verb}" if verb else f"{before}you{adverb}"
 
-    return re.sub(rf"(\w+ )?\b{name}\b(?: (\w+))?", agreeing, words)
+    return re.sub(rf"(\w+ )?\b{name}\b( (?:{'|'.join(ADVERBS)}|\w+ly)\b)?(?: (\w+))?", agreeing, words)
