@@ -17,7 +17,7 @@ variables.
 | Exit code | Meaning |
 | --- | --- |
 | 0 | Done. `unknown` is an answer. |
-| 1 | The run failed, or `check` found a fault. |
+| 1 | The run failed, `check` found a fault, or `verify` a claim that it could not prove. |
 | 2 | Bad usage or input. |
 | 3 | No answer. `ask --json` still prints its object. |
 | 130 | Interrupted. |

@@ -8,6 +8,7 @@ from support import ROOT
 from ifdns_dspy import CheckedIFDNS, Rulebook
 
 PROVED = """
+Anyone who is late pays a fee. The customer is late. | Does the customer pay a fee? | true
 Only members can vote. Ann is not a member. | Can Ann vote? | false
 Only members can vote. Ann is a member. | Can Ann vote? | unknown
 Students under 26 may apply. Ann is a student. She is 20. | Can Ann apply? | true
@@ -31,6 +32,7 @@ Ann has 12 stamps. | How many stamps does Ann have? | 12
 """
 
 UNANSWERED = """
+Anyone who is late pays a fee. The container is late. | Does the container pay a fee?
 Nurses get a locker. Trainees are not entitled. Ann is a nurse and a trainee. | Does Ann get a locker?
 Nurses get a locker. Night nurses share a cupboard. Ann is a nurse and a night nurse. | Does Ann get a locker?
 Nurses get a locker. That was true once. Ann is a nurse. | Does Ann get a locker?

@@ -58,7 +58,11 @@ def assert_one_line(url, words, transient):
             "API key was refused; check IFDNS_API_KEY",
             False,
         ),
-        (Fault(403, "Country, region, or territory not supported"), "denied .Country, region, or territory not supported.$", False),
+        (
+            Fault(403, "Country, region, or territory not supported"),
+            "denied .Country, region, or territory not supported.$",
+            False,
+        ),
         (Fault(403, "This model requires moderation. Your input was flagged"), "content filter.*flagged", True),
         (Fault(400, body={"object": "error", "message": "No chat template", "code": 400}), "No chat template", False),
         (Fault(400, body={"object": "error", "message": TOO_LONG}), "longer than the model's context", True),

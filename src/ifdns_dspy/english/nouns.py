@@ -8,6 +8,12 @@ _BEINGS = ANIMALS | word_set(
     " boss colleague adult chef coach nurse pupil landlord landlady judge guide pilot host staff people person relative"
     " athlete intern deputy guard clerk cook witness"
 )
+_ROLES = word_set(
+    "member customer tenant employee employer manager driver student resident applicant worker teacher owner parent"
+    " mother father brother sister partner client patient passenger visitor volunteer director doctor officer player"
+    " buyer seller borrower lender user author assistant apprentice trainee contractor supervisor engineer lawyer"
+    " farmer traveller traveler shopper subscriber claimant participant pensioner lodger carer man woman"
+)
 _BEING_ENDINGS = ("er", "or", "ist", "ant", "ent", "ee", "ian", "man")
 _THINGS = word_set(
     "card ticket pass permit licence license passport visa badge key receipt certificate car van bike bicycle boat"
@@ -30,3 +36,8 @@ def is_being(noun: str) -> bool:
 
 def is_person(noun: str) -> bool:
     return is_being(noun) and singular(noun) not in ANIMALS
+
+
+def is_surely_person(noun: str) -> bool:
+    """An ending is not enough: a container and a tractor have one too."""
+    return singular(noun) in _ROLES or singular(noun) in _BEINGS and is_person(noun)

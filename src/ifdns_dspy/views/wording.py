@@ -9,7 +9,7 @@ from ifdns_dspy.views.readback import Readback
 _OBSTACLES = {
     "contradictory": "the sentences, as they were read, contradict each other",
     "timeout": "the solver ran out of time",
-    "untranslated": "the text could not all be turned into logic",
+    "untranslated": "part of the text is unread or in doubt",
 }
 _PLAIN_ANSWERS = {"true": "yes", "false": "no", "unknown": "it cannot be told"}
 _BY_FAILURE = ("not derivable", "every individual")

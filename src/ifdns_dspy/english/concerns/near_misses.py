@@ -105,7 +105,8 @@ def _unused_words(case: Case) -> Iterator[str]:
         for part in case.instances(line, case.individuals) if line.is_rule else ():
             idle = properties([part.conclusion]) - conditions - case.asked
             if idle and not line.names & case.asked and case.verdict(part.condition) == "true":
-                yield f"{_quoted(min(idle))} holds, and may be another wording of what is missing; {_STATE_THE_LINK}"
+                decided = _quoted(min(idle))
+                yield f"a rule decides {decided}, which may be another wording of what is missing; {_STATE_THE_LINK}"
 
 
 def _loose_numbers(case: Case, relevant: frozenset[str]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ifdns_dspy.english.concerns.cases import Case, individuals
 from ifdns_dspy.english.lexicon import split_words
-from ifdns_dspy.english.nouns import ANIMALS, is_person, is_thing
+from ifdns_dspy.english.nouns import ANIMALS, is_surely_person, is_thing
 from ifdns_dspy.english.signs import INSTITUTIONS
 from ifdns_dspy.logic.formula import Formula
 
@@ -29,8 +29,8 @@ def things_taken_for_people(case: Case, used: set[Formula]) -> Iterator[str]:
 def _shows_a_thing(name: list[str], sentence: list[str]) -> bool:
     """As "The train is late", "Room 4 is free" and "Rex is a dog" do."""
     if sentence[: len(name) + 1] == ["the", *name]:
-        return not is_person(name[-1])
+        return not is_surely_person(name[-1])
     if name[-1].isdigit():
-        return not is_person(name[0])
+        return not is_surely_person(name[0])
     is_classified = sentence[: len(name) + 2] in ([*name, "is", "a"], [*name, "is", "an"])
     return is_classified and (sentence[-1] in ANIMALS | INSTITUTIONS or is_thing(sentence[-1]))

@@ -70,7 +70,7 @@ class Sidelines:
                     yield line.entry, "plays no part in the proof, but may undo a fact that does", "blocks"
                 continue
             if not line.is_rule:
-                effect, reason = self._fact(line), "is outside the proof, but may bear on it"
+                effect, reason = self._fact(line), "says something that the proof does not use, which may bear on it"
             elif line.entry.formula not in self.used:
                 effect, reason = self._rule(line), "is another rule that may apply to this case"
             else:
