@@ -6,8 +6,27 @@ from graphlib import TopologicalSorter
 from support import ROOT
 
 SOURCE = ROOT / "src" / "ifdns_dspy"
-ORDER = """errors logic documents english evidence views models pipeline paper checked baselines rulebook datasets
-evaluation compiling signatures explorer cli __main__""".split()
+ORDER = [
+    "errors",
+    "logic",
+    "documents",
+    "english",
+    "evidence",
+    "views",
+    "models",
+    "pipeline",
+    "paper",
+    "checked",
+    "baselines",
+    "rulebook",
+    "datasets",
+    "evaluation",
+    "compiling",
+    "signatures",
+    "explorer",
+    "cli",
+    "__main__",
+]
 
 
 def imports(path, nodes):
