@@ -74,7 +74,7 @@ def command(
     from ifdns_dspy.views import html_page, terminal_text
 
     with showing_progress(), dspy.context(lm=model.load()):
-        result = ask()
+        result = cast("Result", ask())
     if as_json:
         click.echo(json.dumps({**result.as_json(), "question": question, "options": list(options)}, indent=2))
     else:
