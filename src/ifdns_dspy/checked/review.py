@@ -8,7 +8,7 @@ import dspy
 
 from ifdns_dspy.checked.critic import Critique, faults_in, numbered, says_nothing
 from ifdns_dspy.checked.draft import Draft, Fault, Task, read_draft
-from ifdns_dspy.checked.notation import CONVENTIONS, NOTATION, clauses_cited, program_lines
+from ifdns_dspy.checked.notation import CONVENTIONS, NOTATION, clauses_cited, is_declaration, program_lines
 from ifdns_dspy.checked.vetoes import takes_judgement
 from ifdns_dspy.documents.clauses import Clause, outline
 from ifdns_dspy.english.lexicon import split_words
@@ -159,8 +159,7 @@ def _nearest_lines(lines: Sequence[str], text: str) -> str:
 
     def rank(place: int) -> tuple[bool, bool, float]:
         own = set(split_words(lines[place]))
-        is_declaration = lines[place].startswith(("@input", "@word"))
-        return lines[place].startswith("@type"), is_declaration, len(own & words) / (len(own) or 1)
+        return lines[place].startswith("@type"), is_declaration(lines[place]), len(own & words) / (len(own) or 1)
 
     kept: list[int] = []
     room = KNOWN_CHARACTERS

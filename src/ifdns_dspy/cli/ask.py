@@ -4,7 +4,6 @@ import functools
 import json
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 import click
@@ -12,7 +11,7 @@ import click
 import ifdns_dspy
 from ifdns_dspy.cli.options import ModelChoice, method_options, model_options
 from ifdns_dspy.cli.progress import showing_progress
-from ifdns_dspy.documents.files import write_text
+from ifdns_dspy.documents.files import refuse_to_overwrite, write_text
 from ifdns_dspy.documents.reading import read_document
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.evaluation.methods import build_program
@@ -60,8 +59,7 @@ def command(
     FILE is text, Markdown, HTML, Word or PDF, - for standard input, or a .logic rulebook. The exit code is 3 when
     there is no answer.
     """
-    if html and Path(html).resolve() == Path(file).resolve():
-        raise InputError(f"--html would overwrite {file}")
+    refuse_to_overwrite("--html", html, file)
     is_rulebook = file.lower().endswith(".logic")
     if is_rulebook:
         ask = _rulebook_question(file, question, given, semantics, {"option": options or None, **method})

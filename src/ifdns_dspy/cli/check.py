@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from ifdns_dspy.documents.files import write_text
-from ifdns_dspy.errors import InputError
+from ifdns_dspy.documents.files import refuse_to_overwrite, write_text
 from ifdns_dspy.views.terminal import plain
 
 
@@ -30,9 +29,7 @@ def command(rules: str, against: str | None, html: str | None, as_json: bool) ->
     from ifdns_dspy.rulebook import Rulebook
     from ifdns_dspy.views.wording import numbered
 
-    for source in filter(None, (rules, against)):
-        if html and Path(html).resolve() == Path(source).resolve():
-            raise InputError(f"--html would overwrite {source}")
+    refuse_to_overwrite("--html", html, rules, against)
     book = Rulebook.load(rules)
     findings = book.check(Rulebook.load(against) if against else None)
     faults = sum(finding.is_fault for finding in findings)

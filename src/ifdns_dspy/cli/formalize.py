@@ -8,6 +8,7 @@ import click
 import ifdns_dspy
 from ifdns_dspy.cli.options import ModelChoice, model_options
 from ifdns_dspy.cli.progress import showing_progress
+from ifdns_dspy.documents.files import refuse_to_overwrite
 from ifdns_dspy.documents.reading import read_document
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.evaluation.methods import build_program
@@ -37,8 +38,7 @@ def command(
     FILE is text, Markdown, HTML, Word or PDF, or - for standard input. If the rulebook exists, only the clauses that
     changed are translated, and your edits are kept.
     """
-    if Path(out).resolve() == Path(file).resolve():
-        raise InputError(f"--out would overwrite {file}")
+    refuse_to_overwrite("--out", out, file)
     text = read_document(file)
     previous = _existing(out)
 

@@ -1,13 +1,12 @@
 """`ifdns prove`: a verdict from a rulebook's formulas, with no model."""
 
 import json
-from pathlib import Path
 from typing import get_args
 
 import click
 
 from ifdns_dspy.cli.cases import print_cases
-from ifdns_dspy.documents.files import read_input, write_text
+from ifdns_dspy.documents.files import read_input, refuse_to_overwrite, write_text
 from ifdns_dspy.errors import InputError
 from ifdns_dspy.pipeline.problem import Semantics
 
@@ -50,12 +49,9 @@ def command(
 
     if facts and cases:
         raise InputError("--facts gives one case, so it does not go with --cases")
-    if html and facts and Path(html).resolve() == Path(facts).resolve():
-        raise InputError(f"--html would overwrite {facts}")
     if html and cases:
         raise InputError("--html shows one claim, so it does not go with --cases")
-    if html and Path(html).resolve() == Path(rules).resolve():
-        raise InputError(f"--html would overwrite {rules}")
+    refuse_to_overwrite("--html", html, facts, rules)
     book = Rulebook.load(rules)
     book = book.under(semantics) if semantics else book
     if cases:

@@ -57,3 +57,10 @@ def write_text(path: str | Path, text: str) -> None:
     """Write UTF-8 text atomically."""
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def refuse_to_overwrite(flag: str, target: str | None, *sources: str | None) -> None:
+    """Raises InputError if `flag` names one of a command's own input files as its `target`."""
+    for source in sources:
+        if target and source and Path(target).resolve() == Path(source).resolve():
+            raise InputError(f"{flag} would overwrite {source}")

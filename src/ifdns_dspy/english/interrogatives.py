@@ -18,7 +18,7 @@ from ifdns_dspy.english.lexicon import (
     word_set,
 )
 from ifdns_dspy.english.predicates import ADVERBS, addressed, denied
-from ifdns_dspy.english.wording import English, Glosses
+from ifdns_dspy.english.wording import English, Glosses, joined
 from ifdns_dspy.logic import Atom, Compare, Const, Formula, Func, Not
 from ifdns_dspy.logic.facts import NEGATED
 from ifdns_dspy.logic.names import Name
@@ -63,8 +63,7 @@ class Asker:
         return _addressed(self.english.clause(fact))
 
     def conditions(self, facts: Sequence[Formula]) -> str:
-        *others, last = map(self.condition, facts)
-        return f"{', '.join(others)} and {last}" if others else last
+        return joined([self.condition(fact) for fact in facts], "and")
 
     def whether(self, atom: Atom) -> str:
         statement = re.sub(r"^(?:whether|if|that) ", "", self.condition(atom), flags=re.I)
@@ -87,9 +86,10 @@ class Asker:
         if isinstance(members, range):
             question += f", from {members[0]} to {members[-1]}"
         elif members:
-            *others, last = (str(member).replace("_", " ") for member in members[:_MOST_LISTED])
-            last = "another" if members[_MOST_LISTED:] else last
-            question += f": {', '.join(others)} or {last}" if others else f": {last}"
+            names = [str(member).replace("_", " ") for member in members[:_MOST_LISTED]]
+            if members[_MOST_LISTED:]:
+                names[-1] = "another"
+            question += f": {joined(names, 'or')}"
         return f"{question}?"
 
     def how_many(self, type: str) -> str:

@@ -103,7 +103,7 @@ class English:
             case Listing(name, (member,)):
                 return f"the only {_noun(name)} is {self.term(Const(member))}"
             case Listing(name, members):
-                listed = _joined([self.term(Const(member)) for member in members], "and")
+                listed = joined([self.term(Const(member)) for member in members], "and")
                 return f"each {_noun(name)} is listed: {listed}" if members else f"there is no {_noun(name)}"
             case ExactlyOne(parts):
                 return f"exactly one of these holds: {'; '.join(map(self.part, parts))}"
@@ -133,14 +133,14 @@ class English:
     def one_of(self, domain: Domain) -> str:
         if isinstance(domain, str):
             return f"{'an' if _noun(domain)[0] in 'aeio' else 'a'} {_noun(domain)}"
-        return _joined(list(map(self.term, domain)), "or") or "any of none"
+        return joined(list(map(self.term, domain)), "or") or "any of none"
 
     def ranging(self, var: str, domain: Domain | None) -> str:
         if domain is None:
             return var
         if isinstance(domain, str):
             return f"{_noun(domain)} {var}"
-        return f"{var} among {_joined(list(map(self.term, domain)), 'and') or 'none'}"
+        return f"{var} among {joined(list(map(self.term, domain)), 'and') or 'none'}"
 
     def part(self, formula: Formula) -> str:
         """A clause inside another, in brackets if its extent would be unclear."""
@@ -177,7 +177,7 @@ class English:
         if len(terms) == 2:
             return f"{name} {'links' if positive else 'does not link'} {terms[0]} to {terms[1]}"
         holds = f"{name} {'holds' if positive else 'does not hold'}"
-        return f"{holds} for {_joined(terms, 'and')}{' in that order' if terms[2:] else ''}" if terms else holds
+        return f"{holds} for {joined(terms, 'and')}{' in that order' if terms[2:] else ''}" if terms else holds
 
     def gloss_of(self, applied: Atom | Func) -> tuple[Sequence[str], str]:
         """No meaning where the gloss leaves out an argument."""
@@ -196,7 +196,7 @@ class English:
 
     def quantity(self, term: Func) -> str:
         """The words for a function that has no gloss."""
-        words, owners = split_words(term.name) or [term.name], _joined(list(map(self.term, term.args)), "and")
+        words, owners = split_words(term.name) or [term.name], joined(list(map(self.term, term.args)), "and")
         if len(words) == 2 and len(term.args) == 1 and _is_only_verb(words[0]) and "noun" in word_classes(words[1]):
             meaning = f"the number of {_plural(words[1])} that _x {third_person(words[0])}"
             return self.filled(meaning, ["_x"], term.args)
@@ -271,7 +271,7 @@ class English:
                 kinds = " and ".join(self.ranging(*each) for each in ranges)
                 test = "" if condition == TRUE else f" for which {self.clause(condition)}"
                 return f"{self.term(body)}, for each {kinds}{test},"
-        return _joined(list(map(self.term, args)), "and")
+        return joined(list(map(self.term, args)), "and")
 
 
 def _is_date(term: Term) -> bool:
@@ -282,7 +282,7 @@ def _noun(type: str) -> str:
     return " ".join(split_words(type)) or type
 
 
-def _joined(words: list[str], conjunction: str) -> str:
+def joined(words: list[str], conjunction: str) -> str:
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
