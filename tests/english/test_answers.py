@@ -32,6 +32,7 @@ Ann has 12 stamps. | How many stamps does Ann have? | 12
 """
 
 UNANSWERED = """
+Anyone who is late pays a fee. The coach is late. | Does the coach pay a fee?
 Anyone who is late pays a fee. The container is late. | Does the container pay a fee?
 Nurses get a locker. Trainees are not entitled. Ann is a nurse and a trainee. | Does Ann get a locker?
 Nurses get a locker. Night nurses share a cupboard. Ann is a nurse and a night nurse. | Does Ann get a locker?

@@ -14,6 +14,7 @@ _ROLES = word_set(
     " buyer seller borrower lender user author assistant apprentice trainee contractor supervisor engineer lawyer"
     " farmer traveller traveler shopper subscriber claimant participant pensioner lodger carer man woman"
 )
+_ALSO_THINGS = word_set("coach guide host guard pilot")
 _BEING_ENDINGS = ("er", "or", "ist", "ant", "ent", "ee", "ian", "man")
 _THINGS = word_set(
     "card ticket pass permit licence license passport visa badge key receipt certificate car van bike bicycle boat"
@@ -40,4 +41,4 @@ def is_person(noun: str) -> bool:
 
 def is_surely_person(noun: str) -> bool:
     """An ending is not enough: a container and a tractor have one too."""
-    return singular(noun) in _ROLES or singular(noun) in _BEINGS and is_person(noun)
+    return singular(noun) in _ROLES or singular(noun) in _BEINGS - _ALSO_THINGS and is_person(noun)
